@@ -1,0 +1,185 @@
+"""`Function`: an op written by a user, with PyTorch's `ctx` protocol."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable, Sequence
+from typing import Any, ClassVar
+
+import numpy as np
+
+from .._errors import BAD_INPUT
+from .gradients import as_tuple
+from .mode import Recording, mode
+from .node import Node
+from .tracked import Array, Tracked, Value
+from .views import node_of
+
+
+class FunctionCtx:
+    """Carries what `forward` wants to tell `backward`. Any attribute may be set on it."""
+
+    def __init__(self, needs_input_grad: tuple[bool, ...]) -> None:
+        self.needs_input_grad = needs_input_grad
+        self.saved_tensors: tuple[Any, ...] = ()
+        self._constants: tuple[Any, ...] = ()
+        self._materialize = True
+
+    def save_for_backward(self, *tensors: Any) -> None:
+        if not all(tensor is None or isinstance(tensor, Tracked) for tensor in tensors):
+            raise TypeError("save_for_backward takes only tensors: keep other values as attributes of ctx")
+        self.saved_tensors = tensors
+
+    def mark_non_differentiable(self, *outputs: Any) -> None:
+        self._constants = outputs
+
+    def set_materialize_grads(self, value: bool) -> None:
+        self._materialize = value
+
+    def mark_dirty(self, *tensors: Any) -> None:
+        raise NotImplementedError("tinygrad_edu has no mark_dirty: return a new tensor from forward")
+
+
+class _Bundle(dict[int, Value]):
+    """The gradients of a call's outputs, by position. The engine takes it for one 0-d value."""
+
+    shape, dtype = (), np.dtype(object)
+
+    def __add__(self, other: _Bundle) -> _Bundle:
+        return _Bundle(self | other | {i: self[i] + other[i] for i in self.keys() & other.keys()})
+
+    def _cast(self, dtype: Any) -> _Bundle:
+        return self
+
+
+class _Output(Node):
+    """One output of a call."""
+
+    __slots__ = ("position",)
+
+    def __init__(self, call: _Call, position: int, array: Array) -> None:
+        super().__init__(None, [call], array)
+        self.position, self.label = position, call.label
+
+    def backward(self, dy: Value, edges: Sequence[Node | None], create_graph: bool) -> list[Value]:
+        return [_Bundle({self.position: dy})]
+
+    @property
+    def next_functions(self) -> tuple[tuple[Node | None, int], ...]:
+        return tuple((edge, 0) for call in self.edges if call for edge in call.edges)
+
+
+class _Call(Node):
+    """One call of a Function, which gathers the gradients of all its outputs."""
+
+    __slots__ = ("blanks", "ctx", "origins")
+
+    def __init__(self, function: type[Function], ctx: FunctionCtx, edges: list[Node | None], outputs: tuple[Any, ...]) -> None:
+        super().__init__(function, edges, np.empty((), object))
+        self.label, self.ctx = f"{function.__name__}Backward", ctx
+        self.blanks = [(y.shape, y._array.dtype) if isinstance(y, Tracked) else None for y in outputs]
+        # A saved output is kept as an array and a position, since it would otherwise hold this node.
+        self.origins: list[Node | int | None] = []
+        assert self.saved is not None
+        for i, tensor in enumerate(ctx.saved_tensors):
+            node = None if tensor is None else node_of(tensor)
+            self.origins.append(node or next((at for at, y in enumerate(outputs) if y is tensor), None))
+            if tensor is not None:
+                self.saved[str(i)] = tensor._array
+                self.watched[str(i)] = i, tensor._memory, tensor._memory.version
+        ctx.saved_tensors = ctx._constants = ()
+
+    def _unpack(self, name: str, origin: Node | int | None) -> Any:
+        if (array := self.checked().get(name)) is None:
+            return None
+        tensor = Tracked._wrap(array)
+        tensor._memory = self.watched[name][1]
+        if not isinstance(origin, int):
+            tensor._node = origin
+        elif array.dtype.kind == "f":
+            tensor._node = _Output(self, origin, array)
+        return tensor
+
+    def backward(self, dy: Value, edges: Sequence[Node | None], create_graph: bool) -> list[Value]:
+        given = [
+            (dy[i] if create_graph else Tracked._wrap(np.array(dy[i], order="C")))
+            if i in dy
+            else Tracked._wrap(np.zeros(*blank)) if blank and self.ctx._materialize else None
+            for i, blank in enumerate(self.blanks)
+        ]
+        self.ctx.saved_tensors = tuple(self._unpack(str(i), origin) for i, origin in enumerate(self.origins))
+        try:
+            grads = as_tuple(self.op.backward(self.ctx, *given))
+        finally:
+            self.ctx.saved_tensors = ()
+        if len(grads) < len(edges) or any(extra is not None for extra in grads[len(edges) :]):
+            raise RuntimeError(
+                f"{self.label} returned {len(grads)} gradients for {len(edges)} arguments of forward: "
+                "return one for each, with None for those that need none"
+            )
+        return [self._accept(grad, edge, create_graph) for grad, edge in zip(grads, edges, strict=False)]
+
+    def _accept(self, grad: Any, edge: Node | None, create_graph: bool) -> Value:
+        if grad is None or edge is None:
+            return None
+        try:
+            fits = isinstance(grad, Tracked) and np.broadcast_shapes(grad._array.shape, edge.shape) == grad._array.shape
+        except BAD_INPUT:
+            fits = False
+        if not fits:
+            got = f"shape {grad._array.shape}" if isinstance(grad, Tracked) else type(grad).__name__
+            raise RuntimeError(f"{self.label} must return a tensor of its input's shape {edge.shape}, but gave {got}")
+        return grad if create_graph else np.array(grad._array)
+
+
+class Function:
+    """Subclass this with static `forward(ctx, *args)` and `backward(ctx, *grads)`, and call `apply`.
+
+    With a static `setup_context(ctx, inputs, output)`, `forward` takes no ctx.
+    """
+
+    forward: ClassVar[Callable[..., Any]]
+    backward: ClassVar[Callable[..., Any]]
+
+    @classmethod
+    def apply(cls, *args: Any) -> Any:
+        edges = [node_of(x) if isinstance(x, Tracked) else None for x in args]
+        ctx = FunctionCtx(tuple(edge is not None for edge in edges))
+        with Recording(False):
+            if hasattr(cls, "setup_context"):
+                returned = cls.forward(*args)
+                cls.setup_context(ctx, args, returned)
+            else:
+                returned = cls.forward(ctx, *args)
+        outputs = returned if isinstance(returned, tuple) else (returned,)
+        if not (mode.recording and any(edges) and any(isinstance(y, Tracked) for y in outputs)):
+            return returned
+        constants, call = ctx._constants, _Call(cls, ctx, edges, outputs)
+
+        def record(position: int, y: Any) -> Any:
+            if not isinstance(y, Tracked):
+                return y
+            # An output that shares memory is copied, since a write to it could not be tracked.
+            aliased = y._memory.shared or any(y is x for x in args)
+            result = y._wrap(np.array(y._array) if aliased else y._array)
+            result._disguised = y._disguised
+            if not aliased:
+                result._memory, y._memory.shared = y._memory, True
+            if y._array.dtype.kind == "f" and not any(y is constant for constant in constants):
+                result._node = _Output(call, position, y._array)
+            return result
+
+        results = tuple(record(*pair) for pair in enumerate(outputs))
+        return results if isinstance(returned, tuple) else results[0]
+
+
+def once_differentiable(backward: Callable[..., Any]) -> Callable[..., Any]:
+    """Mark a `backward` that cannot itself be differentiated."""
+
+    @functools.wraps(backward)
+    def guarded(*args: Any) -> Any:
+        if mode.recording:
+            raise RuntimeError(f"{backward.__qualname__} is once_differentiable, so create_graph=True cannot pass through it")
+        return backward(*args)
+
+    return guarded

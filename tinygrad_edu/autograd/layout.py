@@ -1,0 +1,33 @@
+"""Keep the kernels' order in memory a secret. A first reader can skip this file.
+
+A convolution's result is channels-last in memory, where PyTorch's is row-major. Ops pass such a
+disguised tensor on as it is. Before anything can share its memory, and so notice, it is moved.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+from .. import kernels
+from .tracked import Array, Tracked
+
+
+def is_disguised(y: Array, args: Sequence[Any]) -> bool:
+    """Whether PyTorch's result would be contiguous: it is, unless it follows an input that is not."""
+    for arg in args:
+        if isinstance(arg, Tracked) and not arg._disguised and not (x := arg._array).flags.c_contiguous:
+            if x.ndim == y.ndim and kernels.memory_order(x.shape, x.strides) == kernels.memory_order(y.shape, y.strides):
+                return False
+    return True
+
+
+def settle(tensor: Tracked) -> Array:
+    """The tensor's array, with PyTorch's strides."""
+    if tensor._disguised:
+        tensor._array, tensor._disguised = kernels.contiguous(tensor._array), False
+    return tensor._array
+
+
+def expose(tensor: Tracked) -> Array:
+    """The tensor's array, for something that will share it from now on."""
+    tensor._memory.shared = True
+    return settle(tensor)

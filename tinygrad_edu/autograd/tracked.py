@@ -1,0 +1,47 @@
+"""What the engine knows of a tensor."""
+
+from typing import Any, ClassVar
+
+import numpy as np
+
+Array = np.ndarray[Any, Any]
+Value = Any  # what a derivative computes with: an Array, or under create_graph=True a Tensor
+
+
+class Memory:
+    """One for all the tensors that look at the same numbers."""
+
+    version = 0  # counts in-place writes, so that backward can tell when a saved value has changed
+    shared = False  # whether a view, or a NumPy array, has ever been given out
+
+
+class Tracked:
+    """An array and its place in a graph. `Tensor` adds the methods."""
+
+    __slots__ = ("__weakref__", "_array", "_disguised", "_grad", "_memory", "_node", "_view")
+
+    _array: Array
+    _node: Any  # the Node that receives this tensor's gradient; None if it needs none
+    _grad: Any
+    _memory: Memory
+    _view: Any  # for a view, how it was made from its base (see views.py)
+    _disguised: bool  # whether a kernel chose an order in memory that users must not notice
+
+    _tensor_class: ClassVar[Any]  # `Tensor` puts itself here, so that nothing below need import it
+
+    def _hold(self, array: Array) -> None:
+        self._array, self._memory, self._disguised = array, Memory(), False
+        self._node = self._view = self._grad = None
+
+    def _is_writable(self) -> bool:
+        """False for a read-only NumPy array, and where `expand` made elements share memory."""
+        flags = self._array.flags
+        steps = zip(self._array.shape, self._array.strides, strict=True)
+        return flags.writeable and (flags.forc or all(step or size == 1 for size, step in steps))
+
+    @staticmethod
+    def _wrap(array: Array) -> Any:
+        """A new tensor that holds `array`."""
+        tensor = object.__new__(Tracked._tensor_class)
+        tensor._hold(array)
+        return tensor

@@ -1,0 +1,151 @@
+"""Convolution and its two gradients, each as a strided matrix product.
+
+`reference.py` says what they compute. Here the work is only to spell out the strides.
+"""
+
+import functools
+import itertools
+import math
+from typing import NamedTuple
+
+from . import buffers, winograd
+from .buffers import Array
+from .layout import Shape, channels_first, channels_last, contiguous, padded, zeros
+from .product import SLACK, Axis, Product
+from .threads import get_num_threads
+from .window import Window
+
+
+def conv(x: Array, weight: Array, bias: Array | None, window: Window, groups: int) -> Array:
+    shape = (len(x), len(weight), *window.output_size(x.shape))
+    out = buffers.flat(math.prod(shape), x.dtype)
+    if x.size and not (winograd.suits(x, shape, window, groups) and winograd.conv(x, weight, bias, window, out)):
+        product = _products(x.shape, weight.shape, window, groups, get_num_threads())[0]
+        product(_padded_input(x, window, product), _filters_last(weight), out, bias)
+    return channels_first(out, shape)
+
+
+def conv_weight_grad(x: Array, dy: Array, window: Window, groups: int) -> Array:
+    shape = (dy.shape[1], x.shape[1] // groups, *window.size)
+    if not x.size:
+        return zeros(shape, x.dtype)
+    out = buffers.flat(math.prod(shape), x.dtype)
+    if not (winograd.suits(x, dy.shape, window, groups) and winograd.weight_grad(x, dy, window, out)):
+        product = _products(x.shape, shape, window, groups, get_num_threads())[1]
+        product(_padded_input(x, window, product), channels_last(dy).ravel(), out)
+    return contiguous(out.reshape(-1, shape[0]).T).reshape(shape)
+
+
+def conv_input_grad(dy: Array, weight: Array, window: Window, groups: int, image: Shape) -> Array:
+    shape = (len(dy), weight.shape[1] * groups, *image)
+    out = buffers.flat(math.prod(shape), dy.dtype)
+    if dy.size and not (winograd.suits(dy, shape, window, groups) and winograd.input_grad(dy, weight, window, out)):
+        before, after, products = _input_grad_products(shape, weight.shape, window, groups, get_num_threads())
+        if len(products) < math.prod(window.stride):  # no window reads some of the pixels
+            out.fill(0)
+        lanewise = _is_depthwise(weight.shape, groups)
+        source = padded(dy, before, after, SLACK * lanewise)
+        filters = _filters_last(weight) if lanewise else channels_last(weight).ravel()
+        for product in products:
+            product(source, filters, out)
+    return channels_first(out, shape)
+
+
+def _is_depthwise(weight: Shape, groups: int) -> bool:
+    """Whether each filter has a channel to itself. Vectors then run across the groups."""
+    return groups > 1 and weight[:2] == (groups, 1)
+
+
+def _filters_last(weight: Array) -> Array:
+    return contiguous(weight.transpose(1, 2, 3, 0)).ravel()
+
+
+def _padded_input(x: Array, window: Window, product: Product) -> Array:
+    return padded(x, window.padding, window.padding, SLACK * product.lanewise)
+
+
+@functools.lru_cache(256)
+def _products(x: Shape, weight: Shape, window: Window, groups: int, threads: int) -> tuple[Product, Product]:
+    """Output = patches @ filters, and filters' gradient = patches.T @ dy."""
+    (batch, channels, height, width), (filters, inputs, rows, columns) = x, weight
+    out_height, out_width = window.output_size(x)
+    line = (width + 2 * window.padding[1]) * channels
+    # Each axis: its size, its step in the padded image, and its step in the output or the filters.
+    pixels = [
+        (batch, (height + 2 * window.padding[0]) * line, out_height * out_width * filters),
+        (out_height, window.stride[0] * line, out_width * filters),
+        (out_width, window.stride[1] * channels, filters),
+    ]
+    taps = [
+        (rows, window.dilation[0] * line, columns * filters),
+        (columns, window.dilation[1] * channels, filters),
+        (inputs, 1, rows * columns * filters),
+    ]
+    outputs = filters // groups
+    group, across = Axis(groups, inputs, outputs, outputs), Axis(outputs, 0, 1, 1)
+    if _is_depthwise(weight, groups):
+        group, across = Axis(1), group
+
+    def product(kept: list[tuple[int, int, int]], summed: list[tuple[int, int, int]]) -> Product:
+        return Product([group], [Axis(size, a, 0, out) for size, a, out in kept], [Axis(*axis) for axis in summed], across)
+
+    return product(pixels, taps), product(taps, pixels)
+
+
+class _Phase(NamedTuple):
+    """Along one axis, the input pixels first + stride * q, and the taps that ever read them."""
+
+    first: int
+    pixels: int
+    taps: range
+    sources: range  # the output that each of those taps belongs to, for q = 0
+
+
+def _phases(length: int, size: int, stride: int, padding: int, dilation: int) -> list[_Phase]:
+    """Split an axis by position modulo the stride, so that no product multiplies by a gap."""
+    phases, common = [], math.gcd(stride, dilation)
+    for first in range(min(stride, length)):
+        hits = [tap for tap in range(size) if (first + padding - tap * dilation) % stride == 0]
+        if hits:
+            source, step = (first + padding - hits[0] * dilation) // stride, -dilation // common
+            taps, sources = range(hits[0], size, stride // common), range(source, source + step * len(hits), step)
+            phases.append(_Phase(first, len(range(first, length, stride)), taps, sources))
+    return phases
+
+
+@functools.lru_cache(256)
+def _input_grad_products(x: Shape, weight: Shape, window: Window, groups: int, threads: int) -> tuple[Shape, Shape, list[Product]]:
+    """The zeros that dy needs before and after it, and one product for each phase of the stride."""
+    (batch, channels, height, width), (filters, inputs, rows, columns) = x, weight
+    dy = window.output_size(x)
+    phases = [_phases(*axis) for axis in zip(x[2:], *window[:4], strict=True)]
+    before = tuple(max([0, *(-phase.sources[-1] for phase in axis)]) for axis in phases)
+    after = tuple(
+        max([0, *(phase.sources[0] + phase.pixels - length for phase in axis)])
+        for axis, length in zip(phases, dy, strict=True)
+    )
+    line = (before[1] + dy[1] + after[1]) * filters
+    outputs, tap = filters // groups, inputs
+    per_filter = rows * columns * inputs
+    group, across = Axis(groups, outputs, outputs * per_filter, inputs), Axis(inputs, 0, 1, 1)
+    if _is_depthwise(weight, groups):
+        group, across, tap = Axis(1), Axis(groups, 1, 1, 1), groups
+    products = []
+    for down, along in itertools.product(*phases):
+        pixels = [
+            Axis(batch, a=(before[0] + dy[0] + after[0]) * line, out=height * width * channels),
+            Axis(down.pixels, a=line, out=window.stride[0] * width * channels),
+            Axis(along.pixels, a=filters, out=window.stride[1] * channels),
+        ]
+        taps = [
+            Axis(len(down.taps), a=down.sources.step * line, b=down.taps.step * columns * tap),
+            Axis(len(along.taps), a=along.sources.step * filters, b=along.taps.step * tap),
+            Axis(outputs, a=1, b=per_filter),
+        ]
+        origins = (
+            (before[0] + down.sources[0]) * line + (before[1] + along.sources[0]) * filters,
+            (down.taps[0] * columns + along.taps[0]) * tap,
+            (down.first * width + along.first) * channels,
+        )
+        products.append(Product([group], pixels, taps, across, origins, fills_out=False))
+    return before, after, products

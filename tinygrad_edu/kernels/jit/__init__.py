@@ -1,0 +1,16 @@
+"""The loops that Numba compiles. Each module, and Numba with it, is imported on first use."""
+
+import importlib
+from types import ModuleType
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from . import copy, cpu, elementwise, pool, product, team, winograd
+
+__all__ = ["copy", "cpu", "elementwise", "pool", "product", "team", "winograd"]
+
+
+def __getattr__(name: str) -> ModuleType:
+    if name not in __all__:
+        raise AttributeError(name)
+    return importlib.import_module(f"{__name__}.{name}")

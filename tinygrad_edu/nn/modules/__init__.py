@@ -1,0 +1,1 @@
+"""Layers: each holds its parameters and options, and calls its function in `nn.functional`."""

@@ -1,0 +1,9 @@
+"""Optimizers. Each update rule is a few lines of NumPy, beside the class that holds its options."""
+
+from .._errors import missing
+from .adam import Adam, AdamW
+from .adaptive import Adadelta, Adagrad, RMSprop
+from .optimizer import Optimizer
+from .sgd import SGD
+
+__getattr__ = missing("torch.optim")

@@ -1,0 +1,163 @@
+"""What all optimizers share: groups of parameters, a state for each parameter, and the loop over them."""
+
+from __future__ import annotations
+
+import copy
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import numpy as np
+
+from .. import kernels
+from .._errors import quietly
+from .._tensor import Tensor
+from ..autograd import Array, enable_grad
+from ..autograd.layout import settle
+
+Group = dict[str, Any]
+State = dict[str, Any]
+Params = Iterable[Tensor] | Iterable[Group]
+
+
+class Optimizer:
+    """Holds the parameters to train. A subclass gives `step`."""
+
+    def __init__(self, params: Params, defaults: dict[str, Any]) -> None:
+        if isinstance(params, Tensor) or callable(params):
+            raise TypeError(f"an optimizer takes an iterable of tensors, not {type(params).__name__}: pass model.parameters(), or [tensor]")
+        groups: list[Any] = list(params)
+        if not groups:
+            raise ValueError("optimizer got an empty parameter list. Layers in a plain list are not found: use nn.ModuleList")
+        self.defaults = defaults
+        self.state: defaultdict[Tensor, State] = defaultdict(dict)
+        self.param_groups: list[Group] = []
+        for group in groups if isinstance(groups[0], dict) else [{"params": groups}]:
+            self.add_param_group(group)
+
+    def add_param_group(self, param_group: Group) -> None:
+        """Train more parameters, with options of their own."""
+        given = param_group["params"]
+        if isinstance(given, set):
+            raise TypeError("parameters must come in a fixed order, but got a set: use a list")
+        params = [given] if isinstance(given, Tensor) else [p[1] if isinstance(p, tuple) else p for p in given]
+        for p in params:
+            if not isinstance(p, Tensor):
+                raise TypeError(f"optimizer can only optimize tensors, but got {type(p).__name__}")
+            if not (p.is_leaf or p.retains_grad):
+                raise ValueError("can't optimize a non-leaf tensor: compute its starting value first, then call requires_grad_()")
+        if not set(params).isdisjoint(self._parameters()):
+            raise ValueError("some parameters appear in more than one parameter group")
+        param_group["params"] = params
+        for name, default in self.defaults.items():
+            param_group.setdefault(name, default)
+        self.param_groups.append(param_group)
+
+    def _parameters(self) -> list[Tensor]:
+        return [p for group in self.param_groups for p in group["params"]]
+
+    def zero_grad(self, set_to_none: bool = True) -> None:
+        """Forget the gradients. Without this, each backward adds to the last one's."""
+        for group in self.param_groups:
+            for p in group["params"]:
+                p._forget_grad(set_to_none)
+
+    def step(self, closure: Callable[[], Any] | None = None) -> Any:
+        """Move the parameters."""
+        raise NotImplementedError
+
+    def state_dict(self) -> dict[str, Any]:
+        """The options and the state, with each parameter as its number."""
+        numbers = {p: i for i, p in enumerate(self._parameters())}
+        return {
+            "state": {numbers[p]: state for p, state in self.state.items()},
+            "param_groups": [
+                {name: value for name, value in group.items() if name != "params"} | {"params": [numbers[p] for p in group["params"]]}
+                for group in self.param_groups
+            ],
+        }
+
+    def load_state_dict(self, state_dict: dict[str, Any]) -> None:
+        """Go on from what `state_dict` returned. If it does not fit, nothing is changed."""
+        saved = copy.deepcopy(state_dict)
+        sizes = [[len(group["params"]) for group in groups] for groups in (saved["param_groups"], self.param_groups)]
+        if sizes[0] != sizes[1]:
+            raise ValueError(f"the loaded state has parameter groups of sizes {sizes[0]}, but this optimizer's are {sizes[1]}")
+        params = dict(zip((i for group in saved["param_groups"] for i in group["params"]), self._parameters(), strict=True))
+        states = {params[i]: self._fitted(state, params[i]) for i, state in saved["state"].items()}
+        self.state = defaultdict(dict, states)
+        self.param_groups = [
+            self.defaults | loaded | {"params": own["params"]}
+            for loaded, own in zip(saved["param_groups"], self.param_groups, strict=True)
+        ]
+
+    def _fitted(self, state: State, p: Tensor) -> State:
+        return {name: value.to(p.dtype) if isinstance(value, Tensor) and name != "step" else value for name, value in state.items()}
+
+    def __repr__(self) -> str:
+        groups = [
+            f"Parameter Group {i}\n" + "".join(f"    {name}: {group[name]}\n" for name in sorted(group) if name != "params")
+            for i, group in enumerate(self.param_groups)
+        ]
+        return f"{type(self).__name__} (\n" + "\n".join(groups) + ")"
+
+
+class Stepper(Optimizer):
+    """An optimizer that moves each parameter on its own. A subclass gives `_update`, on arrays."""
+
+    def __init__(self, params: Params, **defaults: Any) -> None:
+        for name, value in defaults.items():
+            if name in ("differentiable", "capturable") and value:
+                raise NotImplementedError(f"tinygrad_edu's optimizers do not have {name}=True")
+            if isinstance(value, int | float) and not value >= 0 and name != "dampening":
+                raise ValueError(f"Invalid {name}: {value}. It must not be negative")
+        super().__init__(params, defaults)
+
+    def step(self, closure: Callable[[], Any] | None = None) -> Any:
+        """Move each parameter that has a gradient. `closure`, if given, computes the loss first."""
+        loss = closure and enable_grad(closure)()
+        quietly(self._update_all)
+        return loss
+
+    def _update_all(self) -> None:
+        jobs = [(p, group) for group in self.param_groups for p in group["params"] if p._grad is not None]
+        # Once one parameter is worth a kernel, that is quicker for the small ones too.
+        self._compiled = max([0, *[p._array.size for p, _ in jobs]]) >= kernels.LARGE // 4
+        for p, group in jobs:
+            gradient = p._grad._array
+            self._update(p, -gradient if group["maximize"] else gradient, group)
+            p._memory.version += 1
+
+    def _update(self, p: Tensor, gradient: Array, group: Group) -> None:
+        raise NotImplementedError
+
+    def _apply(self, rule: Callable[..., Any], p: Tensor, slots: list[Array], gradient: Array, *numbers: Any) -> None:
+        """p, *slots = rule(p, *slots, gradient, *numbers), in place."""
+        kernels.update(rule, (settle(p), *slots), gradient, *map(float, numbers), compile=self._compiled)
+
+    def _count_step(self, p: Tensor) -> float:
+        state = self.state[p]
+        if not isinstance(state.get("step"), Tensor):
+            state["step"] = Tensor._wrap(np.array(state.get("step", 0), np.float32))
+        counter = state["step"]._array
+        counter[()] = step = counter.item() + 1
+        return step
+
+    def _slots(self, p: Tensor, *names: str, start: float = 0) -> list[Array]:
+        """The arrays of p's state that have these names, made on first use."""
+        state = self.state[p]
+        for name in names:
+            if state.get(name) is None:
+                state[name] = Tensor._wrap(np.full_like(settle(p), start))
+        return [state[name]._array for name in names]
+
+    def _fitted(self, state: State, p: Tensor) -> State:
+        for name, value in state.items():
+            if isinstance(value, Tensor) and name != "step" and value.shape != p.shape:
+                raise ValueError(f"the loaded {name} has shape {tuple(value.shape)}, but its parameter has {tuple(p.shape)}")
+        return super()._fitted(state, p)
+
+
+def decayed(gradient: Array, p: Tensor, group: Group) -> Array:
+    """The gradient with weight decay, which is that of a penalty of weight_decay * p**2 / 2."""
+    return kernels.add_scaled(gradient, p._array, float(group["weight_decay"])) if group["weight_decay"] else gradient  # type: ignore[no-any-return]

@@ -3,24 +3,201 @@
 from math import e, inf, nan, pi
 
 from . import _errors, autograd, nn, optim
-from ._creation import arange, as_tensor, empty, empty_like, eye, from_numpy, full, full_like, is_tensor, linspace, logspace, ones, ones_like, tensor, zeros, zeros_like
+from ._creation import (
+    arange,
+    as_tensor,
+    empty,
+    empty_like,
+    eye,
+    from_numpy,
+    full,
+    full_like,
+    is_tensor,
+    linspace,
+    logspace,
+    ones,
+    ones_like,
+    tensor,
+    zeros,
+    zeros_like,
+)
 from ._data import Size
 from ._device import device, memory_format
 from ._dtypes import bool_ as bool
-from ._dtypes import dtype, float32, float64, get_default_dtype, int8, int16, int32, int64, set_default_dtype, uint8
+from ._dtypes import (
+    dtype,
+    float32,
+    float64,
+    get_default_dtype,
+    int8,
+    int16,
+    int32,
+    int64,
+    set_default_dtype,
+    uint8,
+)
 from ._printing import set_printoptions
 from ._tensor import Tensor
 from .autograd import enable_grad, inference_mode, is_grad_enabled, no_grad, set_grad_enabled
-from .kernels import get_num_threads, set_num_threads
-from .random import Generator, default_generator, get_rng_state, initial_seed, manual_seed, normal, rand, rand_like, randint, randint_like, randn, randn_like, randperm, seed, set_rng_state
-from .functions.pointwise import abs, acos, add, addcdiv, addcmul, allclose, asin, atan, atan2, bitwise_and, bitwise_left_shift, bitwise_not, bitwise_or, bitwise_right_shift, bitwise_xor, ceil, clamp, clamp_max, clamp_min, cos, cosh, div, eq, equal, erf, exp, expm1, floor, floor_divide, fmod, ge, gt, isclose, isfinite, isinf, isnan, le, lerp, log, log10, log1p, log2, logical_and, logical_not, logical_or, logical_xor, lt, masked_fill, maximum, minimum, mul, nan_to_num, ne, neg, pow, reciprocal, relu, remainder, round, rsqrt, sigmoid, sign, sin, sinh, sqrt, square, sub, tan, tanh, trunc, where
-from .functions.reductions import all, amax, amin, any, count_nonzero, cumprod, cumsum, log_softmax, logsumexp, mean, norm, prod, softmax, std, sum, var, var_mean
-from .functions.ordering import argmax, argmin, argsort, bincount, max, median, min, sort, topk, unique
-from .functions.products import addmm, bmm, dot, einsum, matmul, mm, mv, outer
-from .functions.shapes import broadcast_tensors, chunk, flatten, flip, meshgrid, movedim, narrow, permute, reshape, select, split, squeeze, t, tile, transpose, unbind, unflatten, unsqueeze
-from .functions.joining import cat, column_stack, hstack, roll, stack, vstack
-from .functions.gathering import diag, gather, index_add, index_select, masked_select, nonzero, repeat_interleave, scatter, scatter_add, trace, tril, triu
 from .functions.filling import bernoulli, multinomial
+from .functions.gathering import (
+    diag,
+    gather,
+    index_add,
+    index_select,
+    masked_select,
+    nonzero,
+    repeat_interleave,
+    scatter,
+    scatter_add,
+    trace,
+    tril,
+    triu,
+)
+from .functions.joining import cat, column_stack, hstack, roll, stack, vstack
+from .functions.ordering import (
+    argmax,
+    argmin,
+    argsort,
+    bincount,
+    max,
+    median,
+    min,
+    sort,
+    topk,
+    unique,
+)
+from .functions.pointwise import (
+    abs,
+    acos,
+    add,
+    addcdiv,
+    addcmul,
+    allclose,
+    asin,
+    atan,
+    atan2,
+    bitwise_and,
+    bitwise_left_shift,
+    bitwise_not,
+    bitwise_or,
+    bitwise_right_shift,
+    bitwise_xor,
+    ceil,
+    clamp,
+    clamp_max,
+    clamp_min,
+    cos,
+    cosh,
+    div,
+    eq,
+    equal,
+    erf,
+    exp,
+    expm1,
+    floor,
+    floor_divide,
+    fmod,
+    ge,
+    gt,
+    isclose,
+    isfinite,
+    isinf,
+    isnan,
+    le,
+    lerp,
+    log,
+    log1p,
+    log2,
+    log10,
+    logical_and,
+    logical_not,
+    logical_or,
+    logical_xor,
+    lt,
+    masked_fill,
+    maximum,
+    minimum,
+    mul,
+    nan_to_num,
+    ne,
+    neg,
+    pow,
+    reciprocal,
+    relu,
+    remainder,
+    round,
+    rsqrt,
+    sigmoid,
+    sign,
+    sin,
+    sinh,
+    sqrt,
+    square,
+    sub,
+    tan,
+    tanh,
+    trunc,
+    where,
+)
+from .functions.products import addmm, bmm, dot, einsum, matmul, mm, mv, outer
+from .functions.reductions import (
+    all,
+    amax,
+    amin,
+    any,
+    count_nonzero,
+    cumprod,
+    cumsum,
+    log_softmax,
+    logsumexp,
+    mean,
+    norm,
+    prod,
+    softmax,
+    std,
+    sum,
+    var,
+    var_mean,
+)
+from .functions.shapes import (
+    broadcast_tensors,
+    chunk,
+    flatten,
+    flip,
+    meshgrid,
+    movedim,
+    narrow,
+    permute,
+    reshape,
+    select,
+    split,
+    squeeze,
+    t,
+    tile,
+    transpose,
+    unbind,
+    unflatten,
+    unsqueeze,
+)
+from .kernels import get_num_threads, set_num_threads
+from .random import (
+    Generator,
+    default_generator,
+    get_rng_state,
+    initial_seed,
+    manual_seed,
+    normal,
+    rand,
+    rand_like,
+    randint,
+    randint_like,
+    randn,
+    randn_like,
+    randperm,
+    seed,
+    set_rng_state,
+)
 
 __version__ = "0.1.0"
 __getattr__ = _errors.missing("torch")

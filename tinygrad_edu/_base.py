@@ -16,7 +16,7 @@ from .autograd import Array, gradients
 from .autograd.layout import expose, settle
 from .autograd.mode import mode
 from .autograd.node import Leaf, Node
-from .autograd.tracked import Tracked
+from .autograd.tracked import Tracked, wrap
 from .autograd.views import node_of
 from .functions.calling import labelled, to_axis
 
@@ -161,7 +161,7 @@ class TensorBase(Tracked):
     @property
     def data(self) -> Any:
         """As `detach`, but backward does not notice writes through it."""
-        result = self._wrap(expose(self))
+        result = wrap(expose(self))
         result._memory.shared = True
         return result
 
@@ -235,7 +235,7 @@ class TensorBase(Tracked):
     def __array_wrap__(self, array: Array, context: Any = None, return_scalar: bool = False) -> Any:
         if array.dtype not in _dtypes.BY_NUMPY:
             return array
-        result = self._wrap(array.astype(np.uint8) if array.dtype == bool else array)
+        result = wrap(array.astype(np.uint8) if array.dtype == bool else array)
         result._memory.shared = True
         return result
 
@@ -302,6 +302,6 @@ class TensorBase(Tracked):
 
 def _rebuild(kind: Any, array: Array, requires_grad: bool) -> Any:
     tensor = object.__new__(kind)
-    tensor._hold(array)
+    tensor._become(wrap(array))
     tensor._memory.shared = True  # copy.copy() shares the array
     return tensor.requires_grad_(requires_grad)

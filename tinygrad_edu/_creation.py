@@ -13,6 +13,7 @@ from ._data import to_array, to_shape
 from ._errors import warn
 from ._tensor import Tensor, created, filled
 from .autograd import Array
+from .autograd.tracked import wrap
 from .functions.calling import api
 from .functions.filling import in_memory_order
 from .ops.operands import operand
@@ -41,7 +42,7 @@ def from_numpy(array: Array) -> Tensor:
         raise ValueError(f"tensors cannot have strides such as {array.strides}, which are negative or uneven: pass array.copy()")
     if not array.flags.writeable:
         warn("the NumPy array is not writable, so this tensor cannot be changed in place")
-    result = Tensor._wrap(array.view(_dtypes.from_numpy(array.dtype).numpy, np.ndarray))
+    result = wrap(array.view(_dtypes.from_numpy(array.dtype).numpy, np.ndarray))
     result._memory.shared = True
     return result
 
@@ -81,7 +82,7 @@ def ones(*sizes: Any, size: Any = None, **options: Any) -> Tensor:
 def full_like(input: Tensor, fill_value: Any, *, dtype: Dtype = None, memory_format: Any = None, **options: Any) -> Tensor:
     """A tensor of the same shape and dtype, with `fill_value` everywhere."""
     array = in_memory_order(filled((input.numel(),), fill_value, dtype=dtype or input.dtype)._array, input)
-    return created(Tensor._wrap(array).to(memory_format=memory_format)._array, **options)
+    return created(wrap(array).to(memory_format=memory_format)._array, **options)
 
 
 @api

@@ -11,7 +11,7 @@ import numpy as np
 
 from . import kernels
 from ._device import check_device
-from .autograd.tracked import Tracked
+from .autograd.tracked import wrap
 
 Array = np.ndarray[Any, Any]
 
@@ -43,7 +43,7 @@ class Generator:
         """A tensor of bytes that `set_state` takes."""
         spare = math.nan if self._spare_normal is None else self._spare_normal
         fields = self._twister.state(), np.array([self._seed], "<u8"), np.array([spare], "<f8")
-        return Tracked._wrap(np.concatenate([field.view(np.uint8) for field in fields]))
+        return wrap(np.concatenate([field.view(np.uint8) for field in fields]))
 
     def set_state(self, new_state: Any) -> Generator:
         state = new_state._array.copy()

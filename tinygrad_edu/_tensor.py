@@ -14,8 +14,18 @@ from ._data import Size, to_array, to_shape
 from ._device import check_device
 from ._printing import describe
 from .autograd import Array
-from .autograd.tracked import Tracked
-from .functions import filling, gathering, indexing, joining, ordering, pointwise, products, reductions, shapes
+from .autograd.tracked import Tracked, wrap
+from .functions import (
+    filling,
+    gathering,
+    indexing,
+    joining,
+    ordering,
+    pointwise,
+    products,
+    reductions,
+    shapes,
+)
 from .functions.calling import in_place, labelled
 
 
@@ -38,11 +48,7 @@ class Tensor(TensorBase):
         if len(args) == 1 and isinstance(args[0], Tensor):
             self._become(args[0][...])
         else:
-            self._hold(legacy_array(args, _dtypes.get_default_dtype()))
-
-    def _become(self, other: Tensor) -> None:
-        self._hold(other._array)
-        self._memory, self._node, self._view = other._memory, other._node, other._view
+            self._become(wrap(legacy_array(args, _dtypes.get_default_dtype())))
 
     def __repr__(self) -> str:
         return describe(self)
@@ -79,7 +85,7 @@ class Tensor(TensorBase):
         return ops.Remainder.apply(other, self, True)
 
     def __matmul__(self, other: Any) -> Tensor:
-        return products.matmul(self, self._wrap(to_array(other, None)) if isinstance(other, np.ndarray) else other)
+        return products.matmul(self, wrap(to_array(other, None)) if isinstance(other, np.ndarray) else other)
 
     def __pos__(self) -> Tensor:
         return self
@@ -357,7 +363,7 @@ class Tensor(TensorBase):
     # New tensors of the same dtype
 
     def new(self, *args: Any) -> Tensor:
-        return self._wrap(legacy_array(args, self.dtype))
+        return wrap(legacy_array(args, self.dtype))
 
     def new_tensor(self, data: Any, *, dtype: Any = None, **options: Any) -> Tensor:
         return created(to_array(data, dtype or self.dtype), **options)
@@ -380,7 +386,7 @@ Tracked._tensor_class = Tensor
 def created(array: Array, *, requires_grad: bool = False, device: Any = None, pin_memory: bool = False) -> Tensor:
     """A new leaf that owns `array`, with the options that every creation function takes."""
     check_device(device)
-    return Tensor._wrap(array).requires_grad_(requires_grad)
+    return wrap(array).requires_grad_(requires_grad)
 
 
 def filled(shape: tuple[int, ...], value: Any, *, dtype: Any = None, **options: Any) -> Tensor:

@@ -8,7 +8,7 @@ import numpy as np
 from .._errors import warn
 from .gradients import as_tuple, grad
 from .mode import Recording
-from .tracked import Array, Tracked
+from .tracked import Array, Tracked, wrap
 
 
 class GradcheckError(RuntimeError):
@@ -44,7 +44,7 @@ def _analytical_jacobians(outputs: list[Any], inputs: list[Any], rows: int) -> l
         if y.requires_grad:
             seed = np.zeros_like(y._array)
             seed[index] = 1
-            grads = grad(y, inputs, y._wrap(seed), retain_graph=True, materialize_grads=True)
+            grads = grad(y, inputs, wrap(seed), retain_graph=True, materialize_grads=True)
             for jacobian, gradient in zip(jacobians, grads, strict=True):
                 jacobian[row] = gradient._array.ravel()
     return jacobians
@@ -94,7 +94,7 @@ def gradgradcheck(func: Callable[..., Any], inputs: Any, grad_outputs: Any = Non
     if grad_outputs is None:
         random = np.random.default_rng(0)
         grad_outputs = [
-            y._wrap(np.asarray(random.uniform(-1, 1, y.shape), y._array.dtype)).requires_grad_()
+            wrap(np.asarray(random.uniform(-1, 1, y.shape), y._array.dtype)).requires_grad_()
             for y in _float_outputs(func(*inputs))
             if y.requires_grad
         ]

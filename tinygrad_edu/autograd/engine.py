@@ -1,24 +1,21 @@
 """Backpropagation: walk a graph from its outputs to its leaves, applying the chain rule."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from heapq import heappop, heappush
 from typing import Any
 
 import numpy as np
 
 from .. import kernels
-from .mode import Recording
 from .node import Leaf, Node
 from .tracked import Value
 
 
+@np.errstate(all="ignore")
 def propagate(
-    seeds: Sequence[tuple[Node, Value]],
-    retain_graph: bool,
-    create_graph: bool,
-    targets: Collection[Node] | None = None,
+    arrivals: list[tuple[Node, Value]], retain_graph: bool, create_graph: bool, targets: Collection[Node] | None = None,
 ) -> dict[Node, Value]:
-    """Return the gradient at each of `targets`, or by default wherever a `.grad` is kept.
+    """From gradients arriving at some nodes, find those at `targets`, or wherever a .grad is kept.
 
     Gradients are arrays. With `create_graph` they are tensors, so the same derivatives record
     a graph of their own.
@@ -26,56 +23,53 @@ def propagate(
     pending: dict[Node, Value] = {}  # for each node, the sum of what has reached it so far
     queue: list[tuple[int, Node]] = []
     found = {}
-    useful = None if targets is None else _leading_to(targets, [node for node, _ in seeds])
+    useful = None if targets is None else _leading_to(targets, [node for node, _ in arrivals])
+    dy = None
+    while True:
+        for node, grad in arrivals:
+            if create_graph or grad.shape != node.shape or grad.dtype is not node.dtype:
+                grad = _fit(grad, node, create_graph)
+            if node in pending:  # paths that meet add up; never in place, as others may hold the array
+                pending[node] = kernels.add(pending[node], grad)
+            else:
+                pending[node] = _own(grad, dy) if type(node) is Leaf and not create_graph else grad
+                heappush(queue, (node.priority, node))
+        if not queue:
+            return found
 
-    def send(node: Node, grad: Value, source: Value) -> None:
-        if create_graph or grad.shape != node.shape or grad.dtype is not node.dtype:
-            grad = _fit(grad, node, create_graph)
-        if node in pending:  # paths that meet add up; never in place, as others may hold the array
-            pending[node] = kernels.add(pending[node], grad)
-        else:
-            pending[node] = _own(grad, source) if type(node) is Leaf and not create_graph else grad
-            heappush(queue, (node.priority, node))
-
-    with Recording(create_graph), np.errstate(all="ignore"):
-        for node, seed in seeds:
-            send(node, seed, seed)
-        while queue:
-            # The newest node has no consumer left to wait for, so its gradient is complete.
-            node = heappop(queue)[1]
-            dy = pending.pop(node)
-            if node.hooks:
-                for hook in list(node.hooks.values()):
-                    dy = hook(dy)
-            if node.keeper if targets is None else node in targets:
-                found[node] = dy if create_graph or type(node) is Leaf else np.array(dy, order="C")
-            edges = node.edges if useful is None else [edge if edge in useful else None for edge in node.edges]
-            if any(edges):
-                for edge, grad in zip(edges, node.backward(dy, edges, create_graph)):  # noqa: B905
-                    if edge is not None and grad is not None:
-                        send(edge, grad, dy)
-                if not retain_graph:
-                    node.free()
-    return found
+        # The newest node has no consumer left to wait for, so its gradient is complete.
+        node = heappop(queue)[1]
+        dy = pending.pop(node)
+        if node.hooks:
+            for hook in list(node.hooks.values()):
+                dy = hook(dy)
+        if node.keeper if targets is None else node in targets:
+            found[node] = dy if create_graph or type(node) is Leaf else np.array(dy, order="C")
+        edges = node.edges if useful is None else [edge if edge in useful else None for edge in node.edges]
+        arrivals = []
+        if any(edges):
+            arrivals = node.backward(dy, edges, create_graph)
+            if not retain_graph and (node.watched or node.recipe.holds_data):
+                node.saved = None
 
 
 def _fit(grad: Value, node: Node, create_graph: bool) -> Value:
     """Undo broadcasting and type promotion: an input that was used many times gets the sum."""
     if grad.shape != node.shape:
         shape = (1,) * (grad.ndim - len(node.shape)) + node.shape
-        axes = tuple(axis for axis, size in enumerate(shape) if size != grad.shape[axis])
+        axes = tuple([axis for axis, size in enumerate(grad.shape) if size != shape[axis]])
         if axes:
             grad = grad.sum(axes, keepdim=True) if create_graph else kernels.total(grad, axes)
         grad = grad.reshape(node.shape)
     return grad._cast(node.dtype) if create_graph else grad.astype(node.dtype, copy=False)
 
 
-def _own(grad: Any, source: Any) -> Any:
-    """A contiguous array that nothing else holds. Only what derives from dy can be shared."""
-    if grad.size < 4096:
-        return np.array(grad, order="C")
+def _own(grad: Any, dy: Any) -> Any:
+    """A contiguous array that nothing else holds. Of what a node returns, only its dy can be shared."""
+    if grad.size < 4096 or dy is None:
+        return np.asarray(grad).copy()
     grad = kernels.contiguous(grad)
-    return kernels.copy(grad) if np.may_share_memory(grad, source) else grad
+    return kernels.copy(grad) if np.may_share_memory(grad, dy) else grad
 
 
 def _leading_to(targets: Collection[Node], roots: list[Node]) -> set[Node | None]:

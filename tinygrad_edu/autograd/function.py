@@ -11,8 +11,8 @@ import numpy as np
 from .._errors import BAD_INPUT
 from .gradients import as_tuple
 from .mode import Recording, mode
-from .node import Node
-from .tracked import Array, Tracked, Value
+from .node import NO_OP, Node
+from .tracked import Tracked, Value, wrap
 from .views import node_of
 
 
@@ -57,12 +57,12 @@ class _Output(Node):
 
     __slots__ = ("position",)
 
-    def __init__(self, call: _Call, position: int, array: Array) -> None:
-        super().__init__(None, [call], array)
+    def __init__(self, call: _Call, position: int, output: Tracked) -> None:
+        super().__init__(NO_OP, [call], (), (), output)
         self.position, self.label = position, call.label
 
-    def backward(self, dy: Value, edges: Sequence[Node | None], create_graph: bool) -> list[Value]:
-        return [_Bundle({self.position: dy})]
+    def backward(self, dy: Value, edges: Sequence[Node | None], create_graph: bool) -> list[tuple[Any, Value]]:
+        return [(edges[0], _Bundle({self.position: dy}))]
 
     @property
     def next_functions(self) -> tuple[tuple[Node | None, int], ...]:
@@ -72,44 +72,43 @@ class _Output(Node):
 class _Call(Node):
     """One call of a Function, which gathers the gradients of all its outputs."""
 
-    __slots__ = ("blanks", "ctx", "origins")
+    __slots__ = ("blanks", "ctx", "function", "origins")
 
     def __init__(self, function: type[Function], ctx: FunctionCtx, edges: list[Node | None], outputs: tuple[Any, ...]) -> None:
-        super().__init__(function, edges, np.empty((), object))
-        self.label, self.ctx = f"{function.__name__}Backward", ctx
+        super().__init__(NO_OP, edges, (), (), wrap(np.empty((), object)))
+        self.function, self.ctx, self.label = function, ctx, f"{function.__name__}Backward"
         self.blanks = [(y.shape, y._array.dtype) if isinstance(y, Tracked) else None for y in outputs]
         # A saved output is kept as an array and a position, since it would otherwise hold this node.
         self.origins: list[Node | int | None] = []
-        assert self.saved is not None
+        self.saved = [None if tensor is None else tensor._array for tensor in ctx.saved_tensors]
         for i, tensor in enumerate(ctx.saved_tensors):
             node = None if tensor is None else node_of(tensor)
             self.origins.append(node or next((at for at, y in enumerate(outputs) if y is tensor), None))
             if tensor is not None:
-                self.saved[str(i)] = tensor._array
-                self.watched[str(i)] = i, tensor._memory, tensor._memory.version
+                self.watched += ((i, tensor._memory, tensor._memory.version),)
         ctx.saved_tensors = ctx._constants = ()
 
-    def _unpack(self, name: str, origin: Node | int | None) -> Any:
-        if (array := self.checked().get(name)) is None:
-            return None
-        tensor = Tracked._wrap(array)
-        tensor._memory = self.watched[name][1]
-        if not isinstance(origin, int):
-            tensor._node = origin
-        elif array.dtype.kind == "f":
-            tensor._node = _Output(self, origin, array)
-        return tensor
+    def _unpack(self) -> tuple[Any, ...]:
+        saved = self.checked().copy()
+        for place, memory, _ in self.watched:
+            saved[place] = tensor = wrap(saved[place])
+            tensor._memory, origin = memory, self.origins[place]
+            if not isinstance(origin, int):
+                tensor._node = origin
+            elif tensor.is_floating_point():
+                tensor._node = _Output(self, origin, tensor)
+        return tuple(saved)
 
-    def backward(self, dy: Value, edges: Sequence[Node | None], create_graph: bool) -> list[Value]:
+    def backward(self, dy: Value, edges: Sequence[Node | None], create_graph: bool) -> list[tuple[Node, Value]]:
         given = [
-            (dy[i] if create_graph else Tracked._wrap(np.array(dy[i], order="C")))
+            (dy[i] if create_graph else wrap(np.array(dy[i], order="C")))
             if i in dy
-            else Tracked._wrap(np.zeros(*blank)) if blank and self.ctx._materialize else None
+            else wrap(np.zeros(*blank)) if blank and self.ctx._materialize else None
             for i, blank in enumerate(self.blanks)
         ]
-        self.ctx.saved_tensors = tuple(self._unpack(str(i), origin) for i, origin in enumerate(self.origins))
+        self.ctx.saved_tensors = self._unpack()
         try:
-            grads = as_tuple(self.op.backward(self.ctx, *given))
+            grads = as_tuple(self.function.backward(self.ctx, *given))
         finally:
             self.ctx.saved_tensors = ()
         if len(grads) < len(edges) or any(extra is not None for extra in grads[len(edges) :]):
@@ -117,11 +116,10 @@ class _Call(Node):
                 f"{self.label} returned {len(grads)} gradients for {len(edges)} arguments of forward: "
                 "return one for each, with None for those that need none"
             )
-        return [self._accept(grad, edge, create_graph) for grad, edge in zip(grads, edges, strict=False)]
+        pairs = zip(edges, grads, strict=False)
+        return [(edge, self._accept(grad, edge, create_graph)) for edge, grad in pairs if edge and grad is not None]
 
-    def _accept(self, grad: Any, edge: Node | None, create_graph: bool) -> Value:
-        if grad is None or edge is None:
-            return None
+    def _accept(self, grad: Any, edge: Node, create_graph: bool) -> Value:
         try:
             fits = isinstance(grad, Tracked) and np.broadcast_shapes(grad._array.shape, edge.shape) == grad._array.shape
         except BAD_INPUT:
@@ -161,12 +159,12 @@ class Function:
                 return y
             # An output that shares memory is copied, since a write to it could not be tracked.
             aliased = y._memory.shared or any(y is x for x in args)
-            result = y._wrap(np.array(y._array) if aliased else y._array)
+            result = wrap(np.array(y._array) if aliased else y._array)
             result._disguised = y._disguised
             if not aliased:
                 result._memory, y._memory.shared = y._memory, True
             if y._array.dtype.kind == "f" and not any(y is constant for constant in constants):
-                result._node = _Output(call, position, y._array)
+                result._node = _Output(call, position, result)
             return result
 
         results = tuple(record(*pair) for pair in enumerate(outputs))

@@ -1,20 +1,21 @@
 """The two ways to ask for gradients: `backward` adds them into .grad, and `grad` returns them."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
+from itertools import repeat
 from typing import Any
 
 import numpy as np
 
 from .._errors import quietly
 from .engine import propagate
-from .mode import Recording
+from .mode import Recording, mode
 from .node import Node
-from .tracked import Tracked, Value
+from .tracked import Tracked, Value, wrap
 from .views import node_of
 
 
 def as_tuple(tensors: Any) -> tuple[Any, ...]:
-    return tuple(tensors) if isinstance(tensors, Iterable) and not isinstance(tensors, Tracked) else (tensors,)
+    return (tensors,) if isinstance(tensors, Tracked) or not hasattr(tensors, "__iter__") else tuple(tensors)
 
 
 def _node(tensor: Any, role: str) -> Node:
@@ -37,8 +38,8 @@ def _seed(output: Any, gradient: Any, create_graph: bool) -> tuple[Node, Value]:
                 "grad can be implicitly created only for scalar outputs, and this has shape "
                 f"{node.shape}. Call .sum() or .mean() on it first, or pass a gradient of its shape"
             )
-        one = np.array(1, node.dtype, ndmin=len(node.shape))
-        return node, output._wrap(one) if create_graph else one
+        one = np.array(1.0, node.dtype).reshape(node.shape)
+        return node, wrap(one) if create_graph else one
     if not isinstance(gradient, Tracked):
         raise TypeError(f"a gradient must be a tensor, not {type(gradient).__name__}")
     if gradient._array.shape != node.shape:
@@ -51,8 +52,12 @@ def _run(outputs: Any, gradients: Any, retain_graph: bool | None, create_graph: 
     gradients = (None,) * len(outputs) if gradients is None else as_tuple(gradients)
     if len(gradients) != len(outputs):
         raise RuntimeError(f"got {len(gradients)} gradients for {len(outputs)} outputs")
-    seeds = [_seed(output, gradient, create_graph) for output, gradient in zip(outputs, gradients, strict=True)]
-    return propagate(seeds, create_graph if retain_graph is None else retain_graph, create_graph, targets)
+    seeds = [*map(_seed, outputs, gradients, repeat(create_graph))]
+    outer, mode.recording = mode.recording, create_graph
+    try:
+        return propagate(seeds, create_graph if retain_graph is None else retain_graph, create_graph, targets)
+    finally:
+        mode.recording = outer
 
 
 def backward(
@@ -69,7 +74,7 @@ def backward(
             with Recording(True):
                 tensor._grad = gradient.clone() if tensor._grad is None else tensor._grad + gradient
         elif tensor._grad is None:
-            tensor._grad = tensor._wrap(np.asarray(gradient))
+            tensor._grad = wrap(np.asarray(gradient))
         else:
             quietly(np.add, tensor._grad._array, gradient, tensor._grad._array)
             tensor._grad._memory.version += 1
@@ -86,7 +91,7 @@ def grad(
     results = []
     for i, (x, node) in enumerate(zip(inputs, nodes, strict=True)):
         if node in found:
-            results.append(found[node] if create_graph else x._wrap(np.asarray(found[node])))
+            results.append(found[node] if create_graph else wrap(np.asarray(found[node])))
         elif materialize_grads:
             results.append(x.new_zeros(x.shape, requires_grad=create_graph))
         elif allow_unused:
@@ -121,7 +126,7 @@ def register_hook(tensor: Tracked, hook: Callable[[Any], Any]) -> RemovableHandl
     node = _node(tensor, "a tensor that gets a hook")
 
     def call(dy: Value) -> Value:
-        given = dy if isinstance(dy, Tracked) else Tracked._wrap(np.array(dy, order="C"))
+        given = dy if isinstance(dy, Tracked) else wrap(np.array(dy, order="C"))
         returned = hook(given)
         if returned is None:
             returned = given

@@ -8,36 +8,27 @@ from typing import Any, ClassVar
 import numpy as np
 
 from .._errors import BAD_INPUT, QUIET, name_the_call
+from ..kernels import LARGE
 from .layout import is_disguised
 from .mode import mode
 from .node import Node
-from .tracked import Tracked
-
-
-class Derivative:
-    """A backward function. After dy, its parameters name what the forward pass must save for it."""
-
-    def __init__(self, function: Callable[..., Any], positions: dict[str, int]) -> None:
-        self.function = function
-        self.names = list(inspect.signature(function).parameters)[1:]
-        self.values = [(name, positions[name]) for name in self.names if name in positions]
-        self.shapes = [
-            (name, positions[name.removesuffix("_shape")]) for name in self.names if name not in positions
-        ]
+from .recipe import recipe_for
+from .tracked import Tracked, wrap
 
 
 class Op:
     """Subclasses define these static methods. Only `forward` is required.
 
-    prepare(*args)        checks and converts the arguments, and returns them
-    forward(*args)        computes y from arrays
-    backward(dy, ...)     the gradient of the first argument
-    backward_b(dy, ...)   the gradient of the argument named b
-    backward_all(dy, ...) all gradients at once, in the arguments' order; beside the two above,
-                          it is a shortcut for when no higher derivative is wanted
+    prepare(*args)         checks and converts the arguments, and returns them
+    forward(*args)         computes y from arrays
+    backward(dy, ...)      the gradient of the first argument
+    backward_b(dy, ...)    the gradient of the argument named b
+    backward_all(dy, ...)  all the gradients at once, in the arguments' order; beside the two above,
+                           it is a shortcut for when no higher derivative is wanted
 
     A backward asks for what it needs by name: any argument of `forward`, `y` for the output, or
-    `x_shape` for only the shape of x. It must run on arrays and on tensors alike.
+    `x_shape` for only the shape of x. Nothing else is saved. It must run on arrays and on tensors
+    alike: the engine passes arrays, unless the gradient is itself to be differentiated.
     """
 
     prepare: ClassVar[Callable[..., Any] | None] = None
@@ -45,44 +36,30 @@ class Op:
     extras: ClassVar[tuple[str, ...]] = ()  # names for constants that `forward` returns after y
 
     title: ClassVar[str]
-    names: ClassVar[list[str]]
-    derivatives: ClassVar[list[Derivative | None]]
-    joint: ClassVar[Derivative | None]
-    operands: ClassVar[set[str]]
+    unfused: ClassVar[Callable[..., Any]]
 
     def __init_subclass__(cls) -> None:
-        if not hasattr(cls, "forward"):
-            return
         cls.title = re.sub(r"(?<=.)([A-Z])", r"_\1", cls.__name__).lower()
-        cls.names = list(inspect.signature(cls.forward).parameters)
-        positions = {name: i for i, name in enumerate([*cls.names, *cls.extras])} | {"y": -1}
-
-        def find(*methods: str) -> Derivative | None:
-            found = [getattr(cls, method) for method in methods if hasattr(cls, method)]
-            return Derivative(found[0], positions) if found else None
-
-        cls.derivatives = [find(f"backward_{name}", "" if i else "backward") for i, name in enumerate(cls.names)]
-        cls.operands = {name for name, found in zip(cls.names, cls.derivatives, strict=True) if found}
-        cls.joint = find("backward_all")
-        if not cls.operands:
-            cls.derivatives = []
+        cls.unfused = inspect.unwrap(getattr(cls, "forward", cls))
 
     @classmethod
     def apply(cls, *args: Any) -> Any:
         """Run the op, and record it if an input requires grad. Given no tensor, just run it."""
         values: Any = []
-        edges, like = [], None
+        edges = []
+        forward = None
+        needs = 0  # a bit for each argument: whether it needs a gradient
         for arg in args:
+            node = None
             if isinstance(arg, Tracked):
                 if arg._view is not None:
                     arg._view.refresh(arg)
-                like = arg
-                values.append(arg._array)
-                edges.append(arg._node)
-            else:
-                values.append(arg)
-                edges.append(None)
-        if like is None:
+                node, arg = arg._node, arg._array
+                forward = cls.forward if arg.size >= LARGE else forward or cls.unfused
+            values.append(arg)
+            edges.append(node)
+            needs += needs + (node is not None)
+        if forward is None:
             return cls.forward(*args)
 
         if cls.prepare is not None:
@@ -91,14 +68,14 @@ class Op:
             except BAD_INPUT as error:
                 name_the_call(error, cls.title)
                 raise
-        y, extras = QUIET.copy().run(cls.forward, *values), ()
+        y = QUIET.copy().run(forward, *values)
         if type(y) is not np.ndarray:
-            y, *extras = y if cls.extras else (np.asarray(y),)  # NumPy turns 0-d results into scalars
+            y, *extras = y if cls.extras else (np.asarray(y),)  # NumPy makes 0-d results scalars
+            values = (*values, *extras)
 
-        result = like._wrap(y)
-        if not y.flags.c_contiguous:
+        result = wrap(y)
+        if y.ndim > 1 and not y.flags.c_contiguous:
             result._disguised = is_disguised(y, args)
-        if any(edges) and mode.recording and y.dtype.kind == "f":
-            result._node = node = Node(cls, edges, y)
-            node.save((*values, *extras, y), (*args, *extras, result))
+        if needs and mode.recording and y.dtype.kind == "f":
+            result._node = Node(recipe_for(cls, needs, len(args)), edges, values, args, result)
         return result

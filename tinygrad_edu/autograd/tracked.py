@@ -29,19 +29,24 @@ class Tracked:
 
     _tensor_class: ClassVar[Any]  # `Tensor` puts itself here, so that nothing below need import it
 
-    def _hold(self, array: Array) -> None:
-        self._array, self._memory, self._disguised = array, Memory(), False
-        self._node = self._view = self._grad = None
+    def _become(self, other: "Tracked") -> None:
+        self._array, self._memory, self._disguised = other._array, other._memory, other._disguised
+        self._node, self._view, self._grad = other._node, other._view, None
 
     def _is_writable(self) -> bool:
         """False for a read-only NumPy array, and where `expand` made elements share memory."""
         flags = self._array.flags
-        steps = zip(self._array.shape, self._array.strides, strict=True)
-        return flags.writeable and (flags.forc or all(step or size == 1 for size, step in steps))
+        if flags.forc or not flags.writeable:
+            return flags.writeable
+        return all(step or size == 1 for size, step in zip(self._array.shape, self._array.strides, strict=True))
 
-    @staticmethod
-    def _wrap(array: Array) -> Any:
-        """A new tensor that holds `array`."""
-        tensor = object.__new__(Tracked._tensor_class)
-        tensor._hold(array)
-        return tensor
+
+def wrap(array: Array) -> Any:
+    """A new tensor that holds `array`."""
+    tensor = _new(Tracked._tensor_class)
+    tensor._array, tensor._memory, tensor._disguised = array, Memory(), False
+    tensor._node = tensor._view = tensor._grad = None
+    return tensor
+
+
+_new = object.__new__

@@ -18,7 +18,8 @@ from .layout import expose
 from .mode import Recording, mode
 from .node import Leaf, Node
 from .op import Op
-from .tracked import Memory, Tracked
+from .recipe import OUTPUT
+from .tracked import Memory, Tracked, wrap
 
 
 class Path:
@@ -112,16 +113,19 @@ def overwrite(target: Any, result: Tracked) -> Any:
     swap = plain and not memory.shared and new.dtype == old.dtype
     node = result._node
     if node is not None:
-        for name, (position, source, _) in node.watched.items():
+        watched = []
+        for place, source, version in node.watched:
             if source is memory:  # the derivative needs the numbers from before the write
-                node.saved[name] = node.saved[name] if swap else kernels.copy(node.saved[name])
-                node.watched[name] = position, Memory(), 0
-            elif position == -1:
-                node.watched[name] = position, memory, memory.version + 1
+                node.saved[place] = node.saved[place] if swap else kernels.copy(node.saved[place])
+                source, version = Memory(), 0
+            elif place == OUTPUT:
+                source, version = memory, memory.version + 1
+            watched.append((place, source, version))
+        node.watched = tuple(watched)
     if recorded and target._view:
         base = target._view.base
         places = target._view.replay(np.arange(base._array.size).reshape(base._array.shape))
-        _rebind(base, base.put(base._wrap(places), result._cast(old.dtype))._node)
+        _rebind(base, base.put(wrap(places), result._cast(old.dtype))._node)
         base._node.label = "CopySlices"
     elif recorded:
         _rebind(target, node)

@@ -30,9 +30,10 @@ def api(function: Function) -> Function:
 
     @functools.wraps(function)
     def call(*args: Any, **kwargs: Any) -> Any:
+        count = len(args)
         try:
             for i, name, optional in tensors:
-                x = args[i] if i < len(args) else kwargs.get(name)
+                x = args[i] if i < count else kwargs.get(name)
                 if not isinstance(x, Tracked) and not (optional and x is None):
                     raise TypeError(f"`{name}` must be a tensor, not {type(x).__name__}: wrap it in torch.tensor(...)")
             if not kwargs:

@@ -11,7 +11,7 @@ import numpy as np
 from .._errors import quietly
 from .._generator import Generator, default_generator
 from ..autograd import Array
-from ..autograd.tracked import Tracked
+from ..autograd.tracked import Tracked, wrap
 from ..autograd.views import is_recorded
 from ..ops.operands import floats
 from .calling import api
@@ -53,7 +53,7 @@ def in_memory_order(values: Array, like: Tensor) -> Array:
 def _draw(x: Tensor, generator: Generator | None, draw: Callable[[Generator, int], Array]) -> Tensor:
     is_recorded(x)  # a refused write must not use up random numbers
     values = quietly(draw, generator or default_generator, x._array.size)
-    return assign(x, (...,), x._wrap(in_memory_order(values, x)))
+    return assign(x, (...,), wrap(in_memory_order(values, x)))
 
 
 @api
@@ -97,7 +97,7 @@ def bernoulli_(input: Tensor, p: Tensor | float = 0.5, *, generator: Generator |
     chances = np.broadcast_to(chances, input.shape)
     is_recorded(input)
     draws = (generator or default_generator).uniform(input.numel(), chances.dtype)
-    return assign(input, (...,), input._wrap(np.asarray(in_memory_order(draws, input) < chances)))
+    return assign(input, (...,), wrap(np.asarray(in_memory_order(draws, input) < chances)))
 
 
 @api
@@ -146,4 +146,4 @@ def multinomial(input: Tensor, num_samples: int, replacement: bool = False, *, g
     totals = weights.reshape(-1, weights.shape[-1]).cumsum(1)
     source = generator or default_generator
     picks = [(row / row[-1]).searchsorted(source.uniform(num_samples)) for row in totals]
-    return input._wrap(np.array(picks, np.int64).reshape(*weights.shape[:-1], num_samples))
+    return wrap(np.array(picks, np.int64).reshape(*weights.shape[:-1], num_samples))

@@ -9,7 +9,7 @@ import numpy as np
 
 from .. import ops
 from ..autograd import Array
-from ..autograd.tracked import Tracked
+from ..autograd.tracked import Tracked, wrap
 from ..ops.index import Key
 from .calling import api, labelled, to_axis
 from .shapes import along, broadcast_tensors
@@ -115,7 +115,7 @@ def masked_select(input: Tensor, mask: Tensor) -> Tensor:
 @api
 def nonzero(input: Tensor, *, as_tuple: bool = False) -> Any:
     """The index of each nonzero element: as the rows of a matrix, or as one vector a dimension."""
-    places = input._wrap(np.array(np.argwhere(np.atleast_1d(input._array) if as_tuple else input._array), np.int64, order="C"))
+    places = wrap(np.array(np.argwhere(np.atleast_1d(input._array) if as_tuple else input._array), np.int64, order="C"))
     return places.unbind(1) if as_tuple else places
 
 
@@ -124,7 +124,7 @@ def repeat_interleave(input: Tensor, repeats: int | Tensor, dim: int | None = No
     """Repeat each slice along `dim`, or each element, before going on to the next."""
     x, dim = (input.reshape(-1), 0) if dim is None else (input, dim)
     counts = repeats._array if isinstance(repeats, Tracked) else repeats
-    return index_select(x, dim, x._wrap(np.arange(x.size(dim), dtype=np.int64).repeat(counts)))
+    return index_select(x, dim, wrap(np.arange(x.size(dim), dtype=np.int64).repeat(counts)))
 
 
 def _triangle(keep: Callable[[Array, int], Array], x: Tensor, diagonal: int) -> Tensor:

@@ -32,11 +32,13 @@ def _checked(tensors: Any) -> list[Tensor]:
 def cat(tensors: Sequence[Tensor], dim: int = 0) -> Tensor:
     """Join tensors along a dimension that they already have."""
     xs = _checked(tensors)
-    xs = [x for x in xs if x._array.shape != (0,)] or xs  # tensor([]) fits anything
-    shapes = [x._array.shape for x in xs]
-    if () in shapes:
+    if not all(x.ndim for x in xs):
         raise RuntimeError("a zero-dimensional tensor cannot be concatenated: use torch.stack")
-    axis = 0 if shapes[0] == (0,) else to_axis(dim, len(shapes[0]))
+    model = next((x._array.shape for x in xs if x._array.shape != (0,)), (0,))
+    axis = 0 if model == (0,) else to_axis(dim, len(model))
+    # tensor([]) fits anything, so that a result can be grown from it.
+    xs = [x.reshape(*model[:axis], 0, *model[axis + 1 :]) if x._array.shape == (0,) else x for x in xs]
+    shapes = [x._array.shape for x in xs]
     for i, shape in enumerate(shapes):
         if len(shape) != len(shapes[0]) or shape[:axis] + shape[axis + 1 :] != shapes[0][:axis] + shapes[0][axis + 1 :]:
             raise RuntimeError(f"Sizes of tensors must match except in dimension {axis}, but the first has shape {shapes[0]} and number {i} has {shape}")

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from ..autograd import Array
-from ..autograd.tracked import Tracked
+from ..autograd.tracked import Tracked, wrap
 from .calling import api, labelled, to_axis
 from .reductions import amax, amin, nonempty_axes
 
@@ -32,7 +32,7 @@ _KINDS = {name: type(name, (Picked,), {}) for name in ("max", "min", "median", "
 def _picked(name: str, x: Tensor, dim: int, find: Callable[[Array, int], Array], keepdim: bool = True) -> Picked:
     axis, squeeze = to_axis(dim, x.ndim), not (keepdim and x.ndim)
     x = x if x.ndim else x.reshape(1)
-    indices = x._wrap(np.ascontiguousarray(find(x._array, axis), np.int64))
+    indices = wrap(np.ascontiguousarray(find(x._array, axis), np.int64))
     values = x.gather(axis, indices)
     if squeeze:
         values, indices = values.squeeze(axis).clone(), indices.squeeze(axis)
@@ -43,7 +43,7 @@ def _place(find: Callable[..., Any], x: Tensor, dim: int | None, keepdim: bool) 
     axes = nonempty_axes(x, dim)
     if x._array.dtype.kind == "b":
         raise RuntimeError("this is not defined for bools: convert the tensor with .int()")
-    return x._wrap(np.array(find(x._array, axes[0] if axes and dim is not None else None, keepdims=keepdim), np.int64, order="C"))
+    return wrap(np.array(find(x._array, axes[0] if axes and dim is not None else None, keepdims=keepdim), np.int64, order="C"))
 
 
 @api
@@ -129,7 +129,7 @@ def unique(input: Tensor, sorted: bool = True, return_inverse: bool = False, ret
         raise RuntimeError("this has no gradient: detach() the tensor first")
     values, inverse, counts = np.unique(input._array, False, True, True, dim, equal_nan=False)
     results = [values, *[inverse.reshape(input.shape if dim is None else -1)] * return_inverse, *[counts] * return_counts]
-    tensors = tuple(input._wrap(np.array(array, order="C")) for array in results)
+    tensors = tuple(wrap(np.array(array, order="C")) for array in results)
     return tensors if len(tensors) > 1 else tensors[0]
 
 
@@ -138,7 +138,7 @@ def bincount(input: Tensor, weights: Tensor | None = None, minlength: int = 0) -
     """How often each of 0, 1, 2, ... occurs, or the sum of its `weights`."""
     if input.ndim != 1 or input._array.dtype.kind not in "iu" or (input._array < 0).any():
         raise RuntimeError("only a 1-d tensor of integers from 0 up can be counted")
-    counts = input._wrap(np.bincount(input._array, minlength=minlength).astype(np.int64))
+    counts = wrap(np.bincount(input._array, minlength=minlength).astype(np.int64))
     if weights is None:
         return counts
     weights = weights if weights.is_floating_point() else weights.double()

@@ -9,7 +9,7 @@ import numpy as np
 
 from .. import ops
 from ..autograd import Op
-from ..autograd.tracked import Tracked
+from ..autograd.tracked import Tracked, wrap
 from ..ops.choice import sign as sign_of
 from .calling import api, labelled, renamed
 
@@ -199,7 +199,7 @@ def masked_fill(input: Tensor, mask: Tensor, value: Operand) -> Tensor:
 @api
 def nan_to_num(input: Tensor, nan: float = 0.0, posinf: float | None = None, neginf: float | None = None) -> Tensor:
     """input, with NaN replaced by `nan` and infinities by the largest finite numbers."""
-    return where(isfinite(input), input, input._wrap(np.asarray(np.nan_to_num(input._array, True, nan, posinf, neginf))))
+    return where(isfinite(input), input, wrap(np.asarray(np.nan_to_num(input._array, True, nan, posinf, neginf))))
 
 
 @api

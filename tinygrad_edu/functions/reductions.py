@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from .. import _dtypes, ops
+from ..autograd.tracked import wrap
 from ..ops.operands import floats
 from .calling import Dims, Shape, api, labelled, to_axes, to_axis
 
@@ -121,7 +122,7 @@ def logsumexp(input: Tensor, dim: Dims, keepdim: bool = False) -> Tensor:
 
 
 def _plain(reduce: Callable[..., Any], x: Tensor, dim: Dims, keepdim: bool) -> Tensor:
-    return x._wrap(np.array(reduce(x._array, to_axes(dim, x.ndim), keepdims=keepdim), order="C"))
+    return wrap(np.array(reduce(x._array, to_axes(dim, x.ndim), keepdims=keepdim), order="C"))
 
 
 @api

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 from .. import ops
 from ..autograd.layout import settle
 from ..autograd.mode import mode
+from ..autograd.tracked import wrap
 from ..ops.operands import broadcast_shape
 from .calling import Dims, Shape, api, labelled, renamed, to_axes, to_axis, to_ints
 
@@ -242,7 +243,7 @@ def in_place_view(function: Callable[..., Tensor]) -> Callable[..., Tensor]:
     def change(input: Tensor, *args: Any, **kwargs: Any) -> Tensor:
         if input.requires_grad and (input.is_leaf or not mode.recording):
             raise RuntimeError(f"this tensor requires grad and cannot change shape in place: use {function.__name__}()")
-        old = input._wrap(settle(input))
+        old = wrap(settle(input))
         old._become(input)
         input._become(function(old, *args, **kwargs))
         return input

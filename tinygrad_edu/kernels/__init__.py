@@ -6,7 +6,8 @@ from .layout import LARGE, contiguous, copy, memory_order, zeros
 from .matmul import matmul
 from .norm import moments, normalize, normalize_grads
 from .pool import Boxes, adaptive_boxes, box_max, box_sum, sliding_boxes, transposed_boxes, unpool
+from .softmax import softmax
 from .special import erf
 from .threads import get_num_threads, set_num_threads
-from .window import Window
 from .twister import Twister
+from .window import Window

@@ -1,15 +1,15 @@
 """Reuse large arrays' memory from one training step to the next.
 
 The system takes freed memory back, and a fresh page costs more to touch than to compute with.
-The pool never holds more than 1.5 times the most that was in use at once, and what is idle is
-cut to IDLE_LIMIT at the next request.
+The pool never holds more than 1.5 times the most that was in use at once, and whenever it needs
+a new block it cuts what is idle to IDLE_LIMIT.
 """
 
+import ctypes
 import math
 import os
 import threading
 import weakref
-from collections import deque
 from typing import Any
 
 import numpy as np
@@ -18,69 +18,76 @@ Array = np.ndarray[Any, Any]
 
 SMALLEST = 1 << 16  # bytes; malloc reuses smaller blocks by itself
 IDLE_LIMIT = 1 << 30
+_PAGE = 4096
 
 
-class _Pool:
+class _Loan(weakref.ref[Array]):
+    """Watches an array. Every view keeps that array alive, so its death frees the block."""
+
+    __slots__ = ("block",)
+    block: Any
+
+
+class _Shelf:
+    """The blocks of one size. Arrays die on any thread, so only atomic list operations are used."""
+
     def __init__(self) -> None:
-        self.lock = threading.Lock()
-        self.idle: dict[int, list[memoryview]] = {}  # by size, least recently wanted first
-        self.lent: dict[int, tuple[object, memoryview]] = {}
-        self.returned: deque[object] = deque()  # arrays die on any thread, even under the lock
-        self.idle_bytes = self.lent_bytes = self.peak_bytes = 0
-
-    def lend(self, count: int, dtype: np.dtype[Any]) -> Array:
-        size = count * dtype.itemsize
-        size += -size % (1 << size.bit_length() - 4)  # eight sizes for each doubling
-        with self.lock:
-            self._collect()
-            blocks = self.idle[size] = self.idle.pop(size, [])
-            if blocks:
-                block = blocks.pop()  # the latest is the likeliest to be in cache still
-                self.idle_bytes -= size
-            else:
-                in_use = self.lent_bytes + size
-                self._trim(3 * max(self.peak_bytes, in_use) // 2 - in_use)
-                block = _aligned_block(size)
-            # Every view of this array keeps it alive, so its death frees the block.
-            array = np.frombuffer(block, dtype, count)
-            watcher = weakref.ref(array, self.returned.append)
-            self.lent[id(watcher)] = watcher, block
-            self.lent_bytes += size
-            if self.lent_bytes > self.peak_bytes:
-                self.peak_bytes = self.lent_bytes
-        return array
-
-    def _collect(self) -> None:
-        while self.returned:
-            _, block = self.lent.pop(id(self.returned.popleft()))
-            self.idle.setdefault(len(block), []).append(block)
-            self.lent_bytes -= len(block)
-            self.idle_bytes += len(block)
-        if self.idle_bytes > IDLE_LIMIT:
-            self._trim(IDLE_LIMIT)
-
-    def _trim(self, limit: int) -> None:
-        for size, blocks in self.idle.items():
-            while blocks and self.idle_bytes > limit:
-                blocks.pop()
-                self.idle_bytes -= size
+        self.loans: dict[int, _Loan] = {}  # each block's latest
+        self.idle: list[_Loan] = []
 
 
-def _aligned_block(size: int) -> memoryview:
-    """Memory that starts on a cache line, so that no vector straddles two."""
-    raw = np.empty(size + 64, np.uint8)
-    return raw[-raw.ctypes.data % 64 :][:size].data
-
-
-_pool = _Pool()
+_shelves: dict[int, _Shelf] = {}
+_peak = 0
+_growing = threading.Lock()
 if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_pool.__init__)  # type: ignore[misc]
+    os.register_at_fork(before=_growing.acquire, after_in_parent=_growing.release, after_in_child=_growing.release)
+
+
+def held_bytes() -> tuple[int, int]:
+    """(in use, idle)"""
+    idle = sum(size * len(shelf.idle) for size, shelf in _shelves.items())
+    return sum(size * len(shelf.loans) for size, shelf in _shelves.items()) - idle, idle
+
+
+def _new_block(size: int) -> tuple[_Shelf, Any]:
+    global _peak
+    with _growing:
+        in_use, idle = held_bytes()
+        excess = idle - min(3 * max(_peak, in_use + size) // 2 - in_use - size, IDLE_LIMIT)
+        for other, shelf in _shelves.items():  # the sizes that grew longest ago go first
+            while excess > 0 and (block := _take(shelf)) is not None:
+                del shelf.loans[id(block)]
+                excess -= other
+        # All blocks start on a page. At nearly equal places in their pages, a CPU would take one
+        # array's stores for another's loads, and wait for them.
+        raw = np.empty(size + _PAGE, np.uint8)
+        block = (ctypes.c_char * size).from_buffer(raw.data, -raw.ctypes.data % _PAGE)
+        _peak = max(_peak, in_use + size)
+        shelf = _shelves[size] = _shelves.pop(size, None) or _Shelf()
+    return shelf, block
+
+
+def _take(shelf: _Shelf) -> Any:
+    try:
+        return shelf.idle.pop().block  # the latest is the likeliest to be in cache still
+    except IndexError:
+        return None
+
+
+def empty(shape: tuple[int, ...], dtype: np.dtype[Any], strides: tuple[int, ...] | None = None) -> Array:
+    """np.empty, from the pool if it is large. `strides` must leave no gaps."""
+    size = math.prod(shape) * dtype.itemsize
+    if size < SMALLEST:
+        return np.ndarray(shape, dtype, None, 0, strides)
+    size += -size % (1 << size.bit_length() - 4)  # eight sizes for each doubling
+    shelf = _shelves.get(size)
+    if shelf is None or (block := _take(shelf)) is None:
+        shelf, block = _new_block(size)
+    array = np.ndarray(shape, dtype, block, 0, strides)
+    shelf.loans[id(block)] = loan = _Loan(array, shelf.idle.append)
+    loan.block = block
+    return array
 
 
 def flat(count: int, dtype: np.dtype[Any]) -> Array:
-    """np.empty(count, dtype), from the pool if it is large."""
-    return np.empty(count, dtype) if count * dtype.itemsize < SMALLEST else _pool.lend(count, dtype)
-
-
-def empty(shape: tuple[int, ...], dtype: np.dtype[Any]) -> Array:
-    return flat(math.prod(shape), dtype).reshape(shape)
+    return empty((count,), dtype)

@@ -8,11 +8,11 @@ import itertools
 import math
 from typing import NamedTuple
 
-from . import buffers, winograd
+from . import buffers, jit, winograd
 from .buffers import Array
 from .layout import Shape, channels_first, channels_last, contiguous, padded, zeros
 from .product import SLACK, Axis, Product
-from .threads import get_num_threads
+from .threads import get_num_threads, parts_for
 from .window import Window
 
 
@@ -39,7 +39,9 @@ def conv_weight_grad(x: Array, dy: Array, window: Window, groups: int) -> Array:
 def conv_input_grad(dy: Array, weight: Array, window: Window, groups: int, image: Shape) -> Array:
     shape = (len(dy), weight.shape[1] * groups, *image)
     out = buffers.flat(math.prod(shape), dy.dtype)
-    if dy.size and not (winograd.suits(dy, shape, window, groups) and winograd.input_grad(dy, weight, window, out)):
+    if dy.size and shape[1] < 12 and groups == window.dilation[1] == 1 < window.size[1]:
+        _input_grad_by_rows(dy, weight, window, shape, out)
+    elif dy.size and not (winograd.suits(dy, shape, window, groups) and winograd.input_grad(dy, weight, window, out)):
         before, after, products = _input_grad_products(shape, weight.shape, window, groups, get_num_threads())
         if len(products) < math.prod(window.stride):  # no window reads some of the pixels
             out.fill(0)
@@ -49,6 +51,17 @@ def conv_input_grad(dy: Array, weight: Array, window: Window, groups: int, image
         for product in products:
             product(source, filters, out)
     return channels_first(out, shape)
+
+
+def _input_grad_by_rows(dy: Array, weight: Array, window: Window, shape: Shape, out: Array) -> None:
+    """So few channels would leave vectors mostly empty. So treat a whole row of the window as the
+    channels of a filter that is one pixel wide, then add up those rows where they overlap."""
+    filters, channels, rows, columns = weight.shape
+    upright = Window(*((pair[0], neutral) for pair, neutral in zip(window[:4], (1, 1, 0, 1), strict=True)))  # type: ignore[arg-type]
+    wide = weight.transpose(0, 3, 1, 2).reshape(filters, columns * channels, rows, 1)
+    strips = channels_last(conv_input_grad(dy, wide, upright, 1, (shape[2], dy.shape[3])))
+    step, margin = window.stride[1] * channels, window.padding[1] * channels
+    jit.copy.overlap(parts_for(2 * strips.size), strips.ravel(), out, strips.shape[2:], shape[3] * channels, step, margin)
 
 
 def _is_depthwise(weight: Shape, groups: int) -> bool:

@@ -9,7 +9,9 @@ from . import buffers, jit
 from .buffers import Array
 from .threads import parts_for
 
-LARGE = 1 << 15  # elements; NumPy handles less than this, so that first lessons compile nothing
+# In elements. NumPy handles what is smaller, so that first lessons compile nothing.
+LARGE = 1 << 12  # for work that NumPy is slow at
+VERY_LARGE = 1 << 15  # for plain arithmetic and sums
 
 Shape = tuple[int, ...]
 
@@ -39,7 +41,7 @@ def contiguous(x: Array) -> Array:
     if x.flags.c_contiguous:
         return x
     out = buffers.empty(x.shape, x.dtype)
-    sizes = x.size >= LARGE // 4 and x.dtype.kind == "f" and is_dense(x) and _as_transpose(x.shape, x.strides)
+    sizes = x.size >= 2 * LARGE and x.dtype.kind == "f" and is_dense(x) and _as_transpose(x.shape, x.strides)
     if sizes:
         jit.copy.transpose(parts_for(2 * x.size), x.ravel("K"), out.ravel(), *sizes)
     else:
@@ -87,7 +89,7 @@ def copy(x: Array) -> Array:
     if x.nbytes < buffers.SMALLEST:
         return x.copy("K")
     order = memory_order(x.shape, x.strides) if is_dense(x) else tuple(range(x.ndim))
-    out = np.ndarray(x.shape, x.dtype, buffers.flat(x.size, x.dtype), 0, dense_strides(x.shape, order, x.itemsize))
+    out = buffers.empty(x.shape, x.dtype, dense_strides(x.shape, order, x.itemsize))
     out[...] = x
     return out
 

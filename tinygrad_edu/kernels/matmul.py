@@ -16,9 +16,9 @@ SMALL = 1 << 18  # multiply-adds; OpenBLAS stays on one thread below this
 
 def matmul(a: Array, b: Array, bias: Array | None = None) -> Array:
     """a @ b + bias, for two or more axes each. `bias` has one number for each column."""
-    work = max(a.size * b.shape[-1], b.size * a.shape[-2])
-    if work < SMALL or a.dtype.kind != "f" or not (a.size and b.size):
-        y: Array = a @ b
+    small = a.size * b.shape[-1] < SMALL and b.size * a.shape[-2] < SMALL
+    if small or a.dtype.kind != "f" or not (a.size and b.size):
+        y: Array = a.dot(b) if a.ndim == b.ndim == 2 else a @ b  # dot starts sooner
         if bias is not None:
             y += bias
         return y

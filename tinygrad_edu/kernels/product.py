@@ -85,13 +85,13 @@ class Product:
         columns = columns._replace(b=1) if columns.size == 1 else columns
         self.table = np.array([*padded, columns, (math.prod(sizes[:3]), *origins), cuts], np.int64).ravel()
 
-    def __call__(self, a: Array, b: Array, out: Array, bias: Array | None = None, accumulate: bool = False) -> None:
-        """Run on flat arrays. `accumulate` adds to out, and needs fills_out=False."""
+    def __call__(self, a: Array, b: Array, out: Array, bias: Array | None = None) -> None:
+        """Run on flat arrays."""
         kernel = jit.product.multiply_lanewise if self.lanewise else jit.product.multiply
         bias = out[:0] if bias is None else bias.ravel()
         if self.copies == 1:
-            kernel(self.parts, a, b, out, bias, self.table, accumulate)
+            kernel(self.parts, a, b, out, bias, self.table)
             return
         copies = buffers.flat(self.copies * out.size, out.dtype)
-        kernel(self.parts, a, b, copies, bias, self.table, False)
+        kernel(self.parts, a, b, copies, bias, self.table)
         copies.reshape(self.copies, -1).sum(0, out=out)

@@ -4,12 +4,38 @@ In every docstring y is the output, and dx means the gradient of the loss with r
 `@fused` changes no meaning: it runs the same lines in one pass when the arrays are large.
 """
 
-from .activation import Elu, Gelu, GeluTanh, Hardtanh, LeakyRelu, LogSigmoid, Relu, Sigmoid, Silu, Tanh
+from .activation import (
+    Elu,
+    Gelu,
+    GeluTanh,
+    Hardtanh,
+    LeakyRelu,
+    LogSigmoid,
+    Relu,
+    Sigmoid,
+    Silu,
+    Tanh,
+)
 from .arithmetic import Add, Div, Exp, Log, Mul, MulAdd, Neg, Pow, Sqrt, Sub
 from .choice import Abs, Clamp, Clone, Compare, Maximum, Minimum, Step, Where
 from .conv import Convolution, ConvTranspose, ConvWeight
 from .division import Quotient, Remainder
-from .elementary import Acos, Asin, Atan, Atan2, Cos, Cosh, Erf, Expm1, Log1p, Log2, Log10, Sin, Sinh, Tan
+from .elementary import (
+    Acos,
+    Asin,
+    Atan,
+    Atan2,
+    Cos,
+    Cosh,
+    Erf,
+    Expm1,
+    Log1p,
+    Log2,
+    Log10,
+    Sin,
+    Sinh,
+    Tan,
+)
 from .index import Assign, Index, IndexAdd, Slice
 from .loss import BinaryCrossEntropy, BinaryCrossEntropyWithLogits, MseLoss, NllLoss
 from .matmul import Linear, MatMul
@@ -17,4 +43,4 @@ from .norm import Normalize
 from .pool import MaxPool, SumPool, Unpool
 from .reduce import Cumsum, Extreme, Logsumexp, Mean, Sum
 from .shape import Cat, Expand, Flip, Permute, Reshape, Stack
-from .softmax import LogSoftmax, Softmax
+from .softmax import CrossEntropy, LogSoftmax, Softmax

@@ -7,7 +7,7 @@ import numpy as np
 
 from .. import kernels
 from ..autograd import Array, Op, Value
-from .operands import broadcast_shape, not_bool, operand, promote
+from .operands import broadcast_shape, not_bool, promote
 
 
 class Where(Op):

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from .. import kernels
 from ..autograd import Array, Op, Value
 from .activation import LogSigmoid, Sigmoid
 from .arithmetic import Log
@@ -12,20 +11,20 @@ from .operands import Shape
 
 
 class MseLoss(Op):
-    """y = sum((x - target)**2) / n, so dx = dy * 2 * (x - target) / n and dtarget = -dx."""
+    """y = share * sum((x - target)**2), so dx = dy * 2 * share * (x - target) and dtarget = -dx."""
 
     @staticmethod
-    def forward(x: Array, target: Array, n: int) -> Value:
+    def forward(x: Array, target: Array, share: float) -> Value:
         error = x - target
-        return kernels.total(error * error, tuple(range(error.ndim))).reshape(()) / n
+        return np.add.reduce(error * error, None) * share
 
     @staticmethod
-    def backward_x(dy: Value, x: Value, target: Value, n: int) -> Value:
-        return (x - target) * (dy * 2 / n)
+    def backward_x(dy: Value, x: Value, target: Value, share: float) -> Value:
+        return (x - target) * (dy * (2 * share))
 
     @staticmethod
-    def backward_target(dy: Value, x: Value, target: Value, n: int) -> Value:
-        return (target - x) * (dy * 2 / n)
+    def backward_target(dy: Value, x: Value, target: Value, share: float) -> Value:
+        return (target - x) * (dy * (2 * share))
 
 
 class NllLoss(Op):

@@ -4,6 +4,7 @@ import functools
 from typing import Any
 
 import numpy as np
+from numpy import ndarray
 
 from .._dtypes import from_numpy, get_default_dtype, result_type
 from .._errors import quietly
@@ -37,19 +38,20 @@ def _cast(operands: list[Any], dtype: np.dtype[Any]) -> list[Any]:
     return [np.asarray(x).astype(dtype, copy=False) for x in operands]
 
 
-def promote(*operands: Any, at_least_float: bool = False) -> Any:
+def promote(*operands: Any) -> Any:
     """The operands in the dtype of their result."""
-    first = operands[0]
-    if type(first) is np.ndarray and first.dtype.kind == "f":  # the usual case, kept quick
-        for x in operands:
-            if type(x) is np.ndarray and x.dtype is first.dtype:
-                if x.shape != first.shape:
-                    broadcast_shape(first.shape, x.shape)
-            elif type(x) is not float and type(x) is not int:
-                break
-        else:
-            if len(operands) < 3:
-                return operands
+    a, b = operands[0], operands[-1]
+    if type(a) is ndarray and a.dtype.kind == "f" and len(operands) < 3:  # the usual cases, kept quick
+        if type(b) is ndarray and b.dtype is a.dtype:
+            if a.shape != b.shape:
+                broadcast_shape(a.shape, b.shape)
+            return operands
+        if type(b) is float or type(b) is int:
+            return operands
+    return _promote(operands, False)
+
+
+def _promote(operands: tuple[Any, ...], at_least_float: bool) -> Any:
     values = [operand(x) for x in operands]
     broadcast_shape(*(x.shape for x in values if isinstance(x, np.ndarray)))
     dtype = result_type(*values)
@@ -60,13 +62,15 @@ def promote(*operands: Any, at_least_float: bool = False) -> Any:
 
 def to_float(*operands: Any) -> Any:
     """As `promote`, but integers become floats."""
-    return promote(*operands, at_least_float=True)
+    if type(operands[0]) is ndarray and operands[0].dtype.kind == "f":
+        return operands if len(operands) == 1 else promote(*operands)
+    return _promote(operands, True)
 
 
 def not_bool(*operands: Any) -> Any:
     """As `promote`, for arithmetic that has no meaning on truth values."""
     for x in operands:
-        if type(x) is bool or (type(x) is np.ndarray and x.dtype.kind == "b"):
+        if type(x) is bool or (type(x) is ndarray and x.dtype.kind == "b"):
             raise RuntimeError("this is not defined for bools. Use ~ or ^ on a mask, or convert it with .float()")
     return promote(*operands)
 
@@ -77,7 +81,7 @@ def floats(*args: Any) -> Any:
     if dtype.kind != "f":
         raise RuntimeError(f"expected a floating-point tensor, but got {dtype}: convert it with .float()")
     for x in args:
-        if type(x) is np.ndarray and x.dtype != dtype:
+        if type(x) is ndarray and x.dtype != dtype:
             raise RuntimeError(
                 f"the tensors must have the same dtype, but got {dtype} and {x.dtype}. Convert one with "
                 ".float() or .double(); NumPy's arrays are float64 unless told otherwise"

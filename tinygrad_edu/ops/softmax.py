@@ -1,24 +1,14 @@
-"""Softmax, which turns scores into probabilities, and its logarithm."""
+"""Softmax, which turns scores into probabilities; its logarithm; and the loss built on it."""
 
 import numpy as np
 
 from .. import kernels
 from ..autograd import Array, Op, Value
 from ..kernels import fused
-from .arithmetic import Div, Exp, Mul, Sub
+from .arithmetic import Exp, Mul
+from .choice import Where
 from .operands import Shape, floats
 from .reduce import Sum
-
-
-@fused
-def _exp_below(x: Array, top: Array) -> Value:
-    """Softmax is the same for x - max(x), whose exp cannot overflow."""
-    return np.exp(x - top)
-
-
-@fused
-def _shifted(x: Array, top: Array, log_total: Array) -> Value:
-    return x - top - log_total
 
 
 class Softmax(Op):
@@ -28,12 +18,11 @@ class Softmax(Op):
 
     @staticmethod
     def forward(x: Array, axes: Shape) -> Value:
-        e = _exp_below(x, kernels.largest(x, axes))
-        return Div.apply(e, kernels.total(e, axes))
+        return kernels.softmax(x, axes)[0]
 
     @staticmethod
     def backward(dy: Value, y: Value, axes: Shape) -> Value:
-        return Mul.apply(y, Sub.apply(dy, Sum.apply(Mul.apply(dy, y), axes, True)))
+        return _times_excess(y, dy, Sum.apply(Mul.apply(dy, y), axes, True))
 
 
 class LogSoftmax(Op):
@@ -43,12 +32,46 @@ class LogSoftmax(Op):
 
     @staticmethod
     def forward(x: Array, axes: Shape) -> Value:
-        top = kernels.largest(x, axes)
-        return _shifted(x, top, np.log(kernels.total(_exp_below(x, top), axes)))
+        _, top, total = kernels.softmax(x, axes)
+        return _minus_both(x, top, np.log(total))
 
     @staticmethod
     def backward(dy: Value, y: Value, axes: Shape) -> Value:
         return _minus_share(dy, y, Sum.apply(dy, axes, True))
+
+
+class CrossEntropy(Op):
+    """y = -share * sum(log(softmax(x))[row, its class]), so dx = dy * share * (softmax(x) - one_hot)."""
+
+    extras = ("probabilities",)
+
+    @staticmethod
+    def forward(x: Array, classes: Array, share: float) -> Value:
+        probabilities, top, total = kernels.softmax(x, (1,))
+        losses = np.log(total.ravel()) - (x[np.arange(len(x)), classes] - top.ravel())
+        return np.add.reduce(losses) * share, probabilities
+
+    @staticmethod
+    def backward(dy: Value, x: Value, classes: Array, share: float) -> Value:
+        one_hot = classes[:, None] == np.arange(x.shape[1])
+        return dy * share * Where.apply(one_hot, (p := Softmax.apply(x, (1,))) - 1, p)
+
+    @staticmethod
+    def backward_all(dy: Array, probabilities: Array, classes: Array, share: float) -> Value:
+        step = float(dy) * share
+        dx = Mul.apply(probabilities, step)
+        dx[np.arange(len(dx)), classes] -= step
+        return (dx,)
+
+
+@fused
+def _times_excess(y: Value, dy: Value, total: Value) -> Value:
+    return y * (dy - total)
+
+
+@fused
+def _minus_both(x: Value, top: Value, log_total: Value) -> Value:
+    return x - top - log_total
 
 
 @fused

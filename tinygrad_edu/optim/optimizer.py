@@ -14,6 +14,7 @@ from .._errors import quietly
 from .._tensor import Tensor
 from ..autograd import Array, enable_grad
 from ..autograd.layout import settle
+from ..autograd.tracked import wrap
 
 Group = dict[str, Any]
 State = dict[str, Any]
@@ -121,8 +122,9 @@ class Stepper(Optimizer):
 
     def _update_all(self) -> None:
         jobs = [(p, group) for group in self.param_groups for p in group["params"] if p._grad is not None]
-        # Once one parameter is worth a kernel, that is quicker for the small ones too.
-        self._compiled = max([0, *[p._array.size for p, _ in jobs]]) >= kernels.LARGE // 4
+        self._compiled = False
+        for p, _ in jobs:  # once one parameter is worth a kernel, that is quicker for the small ones too
+            self._compiled |= p._array.size >= 2 * kernels.LARGE
         for p, group in jobs:
             gradient = p._grad._array
             self._update(p, -gradient if group["maximize"] else gradient, group)
@@ -133,12 +135,12 @@ class Stepper(Optimizer):
 
     def _apply(self, rule: Callable[..., Any], p: Tensor, slots: list[Array], gradient: Array, *numbers: Any) -> None:
         """p, *slots = rule(p, *slots, gradient, *numbers), in place."""
-        kernels.update(rule, (settle(p), *slots), gradient, *map(float, numbers), compile=self._compiled)
+        kernels.update(rule, (settle(p), *slots), (gradient,), [*map(float, numbers)], self._compiled)
 
     def _count_step(self, p: Tensor) -> float:
         state = self.state[p]
         if not isinstance(state.get("step"), Tensor):
-            state["step"] = Tensor._wrap(np.array(state.get("step", 0), np.float32))
+            state["step"] = wrap(np.array(state.get("step", 0), np.float32))
         counter = state["step"]._array
         counter[()] = step = counter.item() + 1
         return step
@@ -148,7 +150,7 @@ class Stepper(Optimizer):
         state = self.state[p]
         for name in names:
             if state.get(name) is None:
-                state[name] = Tensor._wrap(np.full_like(settle(p), start))
+                state[name] = wrap(np.full_like(settle(p), start))
         return [state[name]._array for name in names]
 
     def _fitted(self, state: State, p: Tensor) -> State:

@@ -1,4 +1,4 @@
-"""Copies that rearrange: transposing and padding."""
+"""Copies that rearrange: transposing, padding and overlapping."""
 
 from .staging import Span, either, loop, share, vectors, when
 from .symbols import Symbol, least, transposed, where, writer
@@ -42,3 +42,22 @@ def pad(part: Symbol, parts: Symbol, x: Span, out: Span, inner: list[Symbol], ou
             source = x.after((row // tall * height + y) * width)
             for j, real in vectors(width):
                 target.store(left + j, source.load(j, real), real)
+
+
+@Kernel
+def overlap(part: Symbol, parts: Symbol, x: Span, out: Span, shape: list[Symbol], width: Symbol, step: Symbol, margin: Symbol) -> None:
+    """out = zeros, then out[row, i * step - margin + j] += x[row, i, j] wherever that is inside."""
+    count, length = shape
+    low, high = share(out.size // width, part, parts)
+    for first in loop(low, high, 8):
+        stop = least(first + 8, high)
+        for j, real in vectors((stop - first) * width):
+            out.store(first * width + j, 0, real)
+        for i in loop(0, count):
+            at = i * step - margin
+            start, end = where(at < 0, -at, 0), least(length, width - at)
+            # Rows take turns, because a load that overlaps a recent store has to wait for it.
+            for row in loop(first, where(start < end, stop, first)):
+                source, target = x.after((row * count + i) * length + start), out.after(row * width + at + start)
+                for j, real in vectors(end - start):
+                    target.store(j, target.load(j, real) + source.load(j, real), real)

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ..fusion import FULL, NUMBER, PER_COLUMN, PER_ROW
+from ..tables import FULL, NUMBER, PER_COLUMN, PER_ROW
 from . import special  # noqa: F401 (teaches symbols exp, tanh and erf)
 from .staging import Count, Span, loop, mask, share, vectors
 from .symbols import FLOAT64, Cell, Symbol, fold, least, vector, where

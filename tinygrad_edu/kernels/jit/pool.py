@@ -2,8 +2,8 @@
 
 import math
 
-from .staging import Span, loop, share, vectors, when
-from .symbols import Cell, Symbol, vector, where, writer
+from .staging import Span, loop, share, vectors
+from .symbols import Cell, Symbol, vector, where
 from .team import Kernel
 
 # Along each axis, a table lists for every output where its window starts and stops in the input.

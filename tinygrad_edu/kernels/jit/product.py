@@ -7,9 +7,10 @@ a.flat[a_rows[i] + a_depth[k]], for two small tables of offsets, and the matrix 
 patches that a convolution multiplies never has to be built.
 """
 
+from collections.abc import Iterable
 from typing import Any
 
-from ..product import AXES, BATCH, COLUMNS, CUTS, DEPTH, ORIGINS, ROWS, A, B, OUT
+from ..product import AXES, BATCH, COLUMNS, CUTS, DEPTH, ORIGINS, OUT, ROWS, A, B
 from .cpu import REGISTERS
 from .staging import Count, Span, either, loop, repeat_while, share, vectors, when
 from .symbols import INT64, Cell, Symbol, fma, fold, least, transposed, vector, where, writer
@@ -73,13 +74,15 @@ def _pack(b: Span, offsets: Span, depth: Symbol, step: Symbol, width: Symbol, co
                     panel.store((k + lane) * (count * lanes) + j, row)
 
 
-def _tile(a_rows: list[Span], a_depth: Span, depth: Symbol, panel: Span, starts: list[Symbol], lanewise: bool) -> list[list[Cell]]:
-    """The sums of one tile. Each number of a and each vector of b is loaded only once."""
+def tile(a_rows: list[Span], steps: Iterable[tuple[Symbol, Symbol]], panel: Span, starts: list[Symbol], lanewise: bool = False) -> list[list[Cell]]:
+    """The sums of one tile, over `steps` of (a row of the panel, an offset in a's rows).
+
+    Each number of a and each vector of b is loaded only once.
+    """
     lanes, count = writer.lanes, len(starts)
     sums = [[Cell(start) for start in starts] for _ in a_rows]
-    for k in loop(0, depth):
+    for k, at in steps:
         factors = [panel.load((k * count + v) * lanes) for v in range(count)]
-        at = a_depth[k]
         for a, row in zip(a_rows, sums, strict=True):
             for v, total in enumerate(row):
                 total.set(fma(a.load(at + v * lanes) if lanewise else a[at], factors[v], total))
@@ -102,7 +105,7 @@ def _store(sums: list[list[Cell]], out_rows: list[Span], width: Symbol, accumula
             out.store(at, total, real)
 
 
-def _multiply(lanewise: bool, part: Symbol, parts: Symbol, a: Span, b: Span, out: Span, bias: Span, plan: Span, accumulate: Symbol) -> None:
+def _multiply(lanewise: bool, part: Symbol, parts: Symbol, a: Span, b: Span, out: Span, bias: Span, plan: Span) -> None:
     def field(row: int) -> list[Symbol]:
         return [plan[4 * row + column] for column in range(4)]
 
@@ -142,9 +145,9 @@ def _multiply(lanewise: bool, part: Symbol, parts: Symbol, a: Span, b: Span, out
                             starts = [bias.load(item * columns[0] + j + v * lanes, biased - v * lanes) for v in range(count)]
                             for i in loop(0, height, tall):
                                 sources = [a_item.after(a_rows[i + r] + j * columns[A]) for r in range(tall)]
-                                sums = _tile(sources, a_depth, deep, panel, starts, lanewise)
+                                sums = tile(sources, ((k, a_depth[k]) for k in loop(0, deep)), panel, starts, lanewise)
                                 targets = [out_item.after(out_rows[i + r] + j) for r in range(tall)]
-                                _store(sums, targets, width, (first_k > bounds[3][0]) | (accumulate != 0))
+                                _store(sums, targets, width, first_k > bounds[3][0])
                         narrower = count * lanes
 
 

@@ -27,7 +27,7 @@ from numba.extending import intrinsic as numba_intrinsic
 from .. import threads
 from .cache import compiled
 from .staging import Span, either, loop, repeat_while, staged, when
-from .symbols import INT32, INT64, Cell, Symbol, convert, where, writer
+from .symbols import INT32, INT64, Cell, Symbol, convert, writer
 
 # The board's fields.
 BUSY, TASK, ARGUMENTS, PARTS, UNCLAIMED, LAST, FINISHED, FAILED, YIELD, DISMISSED = range(10)

@@ -7,6 +7,7 @@ import math
 import numpy as np
 
 from ..._tensor import Tensor
+from ...autograd.tracked import wrap
 from ...functions.calling import api
 from .activation import dropout
 
@@ -26,7 +27,7 @@ def attention_weights(query: Tensor, key: Tensor, mask: Tensor | None, scale: fl
     if mask is None:
         return scores.softmax(-1)
     mask.expand(scores.shape)  # raises unless it fits
-    hidden = Tensor._wrap(np.isneginf(np.atleast_1d(mask._array)).all(-1, keepdims=True))
+    hidden = wrap(np.isneginf(np.atleast_1d(mask._array)).all(-1, keepdims=True))
     if spare_hidden_rows and hidden.any():
         return (scores + mask.masked_fill(hidden, 0)).softmax(-1).masked_fill(hidden, 0)
     return (scores + mask).softmax(-1)
@@ -41,7 +42,7 @@ def scaled_dot_product_attention(
     if is_causal:
         if attn_mask is not None:
             raise RuntimeError("give either attn_mask or is_causal=True, not both")
-        attn_mask = Tensor._wrap(np.tri(query.size(-2), key.size(-2), dtype=bool))
+        attn_mask = wrap(np.tri(query.size(-2), key.size(-2), dtype=bool))
     if attn_mask is not None:
         attn_mask = additive_mask(~attn_mask if attn_mask._array.dtype.kind == "b" else attn_mask, query)
     return dropout(attention_weights(query, key, attn_mask, scale, True), dropout_p) @ value

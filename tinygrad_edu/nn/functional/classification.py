@@ -44,6 +44,12 @@ def _labels(x: Tensor, target: Tensor, weight: Tensor | None, ignore_index: int)
     return (places[0], classes, *places[1:]) if axis else (classes,), weights
 
 
+def _all_count(x: Any, labels: Any) -> bool:
+    """Whether this is the usual case: a matrix of scores, and a valid class for each of its rows."""
+    fits = x.ndim == 2 and labels.shape == x.shape[:1] and labels.dtype == np.int64 and labels.size
+    return bool(fits and np.maximum.reduce(labels.view(np.uint64)) < x.shape[1])
+
+
 def _negative_log_likelihood(log_p: Tensor, key: Any, weights: Any, reduction: str) -> Tensor:
     check_reduction(reduction)
     if reduction == "none":
@@ -84,6 +90,10 @@ def cross_entropy(
         smoothed = target * (1 - label_smoothing) + label_smoothing / classes if label_smoothing else target
         return reduced(-(weighted(input.log_softmax(axis)) * smoothed).sum(axis), reduction, "Div" if reduction == "mean" else "Neg")
 
+    plain = weight is None and not label_smoothing and reduction in ("mean", "sum") and ignore_index < 0
+    if plain and _all_count(input._array, target._array):
+        share = 1 / len(target._array) if reduction == "mean" else 1
+        return labelled(ops.CrossEntropy.apply(input, target._array.copy(), share), "NllLossBackward0")
     key, weights = _labels(input, target, weight, ignore_index)
     log_p = input.log_softmax(axis)
     loss = labelled(_negative_log_likelihood(log_p, key, weights, reduction), "NllLossBackward0")

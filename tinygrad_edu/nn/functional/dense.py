@@ -8,6 +8,7 @@ import numpy as np
 
 from ... import ops
 from ..._tensor import Tensor
+from ...autograd.tracked import wrap
 from ...functions.calling import api, labelled, to_axis
 from ...functions.gathering import checked_indices
 from ...functions.products import same_dtype
@@ -50,7 +51,7 @@ def embedding(input: Tensor, weight: Tensor, padding_idx: int | None = None) -> 
 def one_hot(tensor: Tensor, num_classes: int = -1) -> Tensor:
     """A new last dimension with a 1 at each class. By default, as many classes as the largest needs."""
     count = int(tensor.max()) + 1 if num_classes == -1 else num_classes
-    return Tensor._wrap((checked_indices(tensor, count, RuntimeError)[..., None] == np.arange(count)).astype(np.int64))
+    return wrap((checked_indices(tensor, count, RuntimeError)[..., None] == np.arange(count)).astype(np.int64))
 
 
 @api

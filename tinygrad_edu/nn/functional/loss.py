@@ -56,8 +56,8 @@ def mse_loss(input: Tensor, target: Tensor, size_average: Any = None, reduce: An
     """(input - target)**2"""
     x, t = _paired(input, target)
     reduction = chosen_reduction(size_average, reduce, reduction)
-    if reduction in ("mean", "sum"):
-        return ops.MseLoss.apply(x, t, x._array.size if reduction == "mean" else 1)
+    if reduction in ("mean", "sum") and x._array.size:
+        return ops.MseLoss.apply(x, t, 1 / x._array.size if reduction == "mean" else 1)
     return reduced((x - t) ** 2, reduction, "MseLoss")
 
 

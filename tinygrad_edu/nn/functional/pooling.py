@@ -9,6 +9,7 @@ import numpy as np
 
 from ... import kernels, ops
 from ..._tensor import Tensor
+from ...autograd.tracked import wrap
 from ...functions.calling import labelled, renamed
 from ...kernels import Boxes, Window
 from .windows import Sizes, check_fits, on_images, per_axis, to_window
@@ -37,7 +38,7 @@ def _largest(x: Tensor, boxes: Boxes, dilation: tuple[int, int], return_indices:
     y = labelled(ops.MaxPool.apply(x, boxes, dilation), "MaxPool2DWithIndicesBackward0")
     if not return_indices:
         return y
-    return y, Tensor._wrap(np.ascontiguousarray(kernels.box_max(x._array, boxes, dilation)[1], np.int64))
+    return y, wrap(np.ascontiguousarray(kernels.box_max(x._array, boxes, dilation)[1], np.int64))
 
 
 def _average(x: Tensor, boxes: Boxes, lengths: Any, divisor: int | None, label: str) -> Tensor:

@@ -10,14 +10,14 @@ from ..._tensor import Tensor
 from .. import functional as F
 from .. import init
 from ..parameter import Parameter
-from .module import Module, options
+from .module import Module, Registered, options
 
 
 class Affine(Module):
     """A layer with a `weight` and, if asked, a `bias`."""
 
-    weight: Parameter
-    bias: Parameter
+    weight: Any = Registered()
+    bias: Any = Registered()
 
     def __init__(self, shape: tuple[int, ...], biases: int | None, device: Any, dtype: Any) -> None:
         super().__init__()

@@ -29,6 +29,19 @@ class IncompatibleKeys(NamedTuple):
         return f"_IncompatibleKeys(missing_keys={self.missing_keys}, unexpected_keys={self.unexpected_keys})"
 
 
+class Registered:
+    """Declares a parameter on a class, which makes reading it several times as quick."""
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self.name = name
+
+    def __get__(self, module: Any, owner: type) -> Any:
+        try:
+            return module._parameters[self.name]
+        except KeyError:
+            raise AttributeError(self.name) from None
+
+
 class Module:
     """Subclass this, assign layers and parameters as attributes in `__init__`, and write `forward`."""
 

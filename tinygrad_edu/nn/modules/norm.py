@@ -9,11 +9,14 @@ from ...functions.calling import to_ints
 from .. import functional as F
 from .. import init
 from ..parameter import Parameter
-from .module import Module, options
+from .module import Module, Registered, options
 
 
 class _Norm(Module):
     """A scale that starts at 1 and a shift that starts at 0, each only if asked for."""
+
+    weight: Any = Registered()
+    bias: Any = Registered()
 
     def __init__(self, shape: tuple[int, ...], eps: float, affine: bool, bias: bool, device: Any, dtype: Any) -> None:
         super().__init__()

@@ -477,7 +477,7 @@ for rank in (1, 2):
 # Normalisation and dropout
 
 
-@row("F.batch_norm", "Normalize")
+@row("F.batch_norm", "BatchNorm", "FrozenBatchNorm")
 def _(draw):
     shape, training = (3, *draw(shapes(1, 3, 1))), draw(st.booleans())
     channels = shape[1:2]
@@ -492,7 +492,7 @@ def _(draw):
     return normalise, [Input(shape), *running, *[Input(channels)] * one_of(draw, 0, 2)]
 
 
-@row("F.layer_norm")
+@row("F.layer_norm", "LayerNorm")
 def _(draw):
     shape = draw(shapes(1, side=1))
     last = shape[draw(st.integers(0, len(shape) - 1)) :]

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -9,6 +11,7 @@ import numpy as np
 from . import _dtypes, ops
 from ._creation import zeros, zeros_like
 from ._data import to_shape
+from ._device import check_device
 from ._generator import Generator, default_generator
 from ._tensor import Tensor, created
 from .functions.calling import api
@@ -24,16 +27,24 @@ seed, initial_seed = default_generator.seed, default_generator.initial_seed
 get_rng_state, set_rng_state = default_generator.get_state, default_generator.set_state
 
 
+def _drawn(draw: Callable[[int, Any], Any], sizes: Any, size: Any = None, dtype: Any = None, **options: Any) -> Tensor:
+    shape, kind = to_shape(sizes, size), _dtypes.to_numpy(dtype)
+    if kind.kind != "f":
+        raise RuntimeError(f"this draws floats, not {dtype}: see randint")
+    check_device(options.get("device"))
+    return created(draw(math.prod(shape), kind).astype(kind, copy=False).reshape(shape), **options)
+
+
 @api
-def rand(*sizes: Any, generator: Generator | None = None, requires_grad: bool = False, **options: Any) -> Tensor:
+def rand(*sizes: Any, generator: Generator | None = None, **options: Any) -> Tensor:
     """Numbers drawn evenly from [0, 1)."""
-    return zeros(*sizes, **options).uniform_(generator=generator).requires_grad_(requires_grad)
+    return _drawn((generator or default_generator).twister.uniform, sizes, **options)
 
 
 @api
-def randn(*sizes: Any, generator: Generator | None = None, requires_grad: bool = False, **options: Any) -> Tensor:
+def randn(*sizes: Any, generator: Generator | None = None, **options: Any) -> Tensor:
     """Numbers drawn from the standard normal distribution."""
-    return zeros(*sizes, **options).normal_(generator=generator).requires_grad_(requires_grad)
+    return _drawn((generator or default_generator).normal, sizes, **options)
 
 
 @api

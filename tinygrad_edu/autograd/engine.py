@@ -32,7 +32,7 @@ def propagate(
             if node in pending:  # paths that meet add up; never in place, as others may hold the array
                 pending[node] = kernels.add(pending[node], grad)
             else:
-                pending[node] = _own(grad, dy) if type(node) is Leaf and not create_graph else grad
+                pending[node] = _own(grad, dy, node) if type(node) is Leaf and not create_graph else grad
                 heappush(queue, (node.priority, node))
         if not queue:
             return found
@@ -64,11 +64,11 @@ def _fit(grad: Value, node: Node, create_graph: bool) -> Value:
     return grad._cast(node.dtype) if create_graph else grad.astype(node.dtype, copy=False)
 
 
-def _own(grad: Any, dy: Any) -> Any:
-    """A contiguous array that nothing else holds. Of what a node returns, only its dy can be shared."""
+def _own(grad: Any, dy: Any, leaf: Leaf) -> Any:
+    """An array that nothing else holds, contiguous if the leaf is. Of what a node returns, only its dy can be shared."""
     if grad.size < 4096 or dy is None:
-        return np.asarray(grad).copy()
-    grad = kernels.contiguous(grad)
+        return np.array(grad, order="C")
+    grad = grad if leaf.strided else kernels.contiguous(grad)
     return kernels.copy(grad) if np.may_share_memory(grad, dy) else grad
 
 

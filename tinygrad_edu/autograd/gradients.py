@@ -38,7 +38,7 @@ def _seed(output: Any, gradient: Any, create_graph: bool) -> tuple[Node, Value]:
                 "grad can be implicitly created only for scalar outputs, and this has shape "
                 f"{node.shape}. Call .sum() or .mean() on it first, or pass a gradient of its shape"
             )
-        one = np.array(1.0, node.dtype).reshape(node.shape)
+        one = np.ones(node.shape, node.dtype) if node.shape or create_graph else node.dtype.type(1)
         return node, wrap(one) if create_graph else one
     if not isinstance(gradient, Tracked):
         raise TypeError(f"a gradient must be a tensor, not {type(gradient).__name__}")

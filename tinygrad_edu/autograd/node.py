@@ -102,10 +102,11 @@ class Node:
 class Leaf(Node):
     """Where a graph starts: a tensor that the user made with requires_grad=True."""
 
-    __slots__ = ()
+    __slots__ = ("strided",)
 
     def __init__(self, tensor: Tracked) -> None:
         super().__init__(NO_OP, (), (), (), tensor)
+        self.strided = not (tensor._disguised or tensor._array.flags.c_contiguous)
         self.keeper, self.label = weakref.ref(tensor), "AccumulateGrad"
 
     @property

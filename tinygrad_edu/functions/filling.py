@@ -65,7 +65,7 @@ def uniform_(input: Tensor, a: float = 0.0, b: float = 1.0, *, generator: Genera
     low, high = dtype.type(a), dtype.type(b)
 
     def draw(source: Generator, count: int) -> Array:
-        values = source.uniform(count, dtype)
+        values = source.twister.uniform(count, dtype)
         if (a, b) == (0, 1):
             return values
         values = (values * np.float64(high - low) + low).astype(dtype)  # rounded once, as by PyTorch's FMA
@@ -96,7 +96,7 @@ def bernoulli_(input: Tensor, p: Tensor | float = 0.5, *, generator: Generator |
         raise RuntimeError("probabilities must be between 0 and 1")
     chances = np.broadcast_to(chances, input.shape)
     is_recorded(input)
-    draws = (generator or default_generator).uniform(input.numel(), chances.dtype)
+    draws = (generator or default_generator).twister.uniform(input.numel(), chances.dtype)
     return assign(input, (...,), wrap(np.asarray(in_memory_order(draws, input) < chances)))
 
 
@@ -106,7 +106,7 @@ def exponential_(input: Tensor, lambd: float = 1.0, *, generator: Generator | No
     floats(input._array)
     if not lambd > 0:
         raise RuntimeError(f"expected lambd > 0, but got {lambd}")
-    return _draw(input, generator, lambda source, count: -np.log1p(-source.uniform(count)) / lambd)
+    return _draw(input, generator, lambda source, count: -np.log1p(-source.twister.uniform(count)) / lambd)
 
 
 @api
@@ -120,7 +120,7 @@ def random_(input: Tensor, start: int | None = None, to: int | None = None, *, g
 
     def draw(source: Generator, count: int) -> Array:
         if start is None and to is None and dtype.itemsize < 8:
-            return source.words(count).astype(np.int64) % high
+            return source.twister.words(count).astype(np.int64) % high
         return source.integers(count, int(high - low)).view(np.int64) + int(low)
 
     return _draw(input, generator, draw)
@@ -145,5 +145,5 @@ def multinomial(input: Tensor, num_samples: int, replacement: bool = False, *, g
         return speeds.argmax(-1, True) if num_samples == 1 else speeds.topk(num_samples).indices
     totals = weights.reshape(-1, weights.shape[-1]).cumsum(1)
     source = generator or default_generator
-    picks = [(row / row[-1]).searchsorted(source.uniform(num_samples)) for row in totals]
+    picks = [(row / row[-1]).searchsorted(source.twister.uniform(num_samples)) for row in totals]
     return wrap(np.array(picks, np.int64).reshape(*weights.shape[:-1], num_samples))

@@ -39,8 +39,15 @@ class _Shelf:
 _shelves: dict[int, _Shelf] = {}
 _peak = 0
 _growing = threading.Lock()
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(before=_growing.acquire, after_in_parent=_growing.release, after_in_child=_growing.release)
+
+
+def hold_across_fork(lock: Any) -> None:
+    """Keep a child process from inheriting `lock` from a thread that it does not have."""
+    if hasattr(os, "register_at_fork"):
+        os.register_at_fork(before=lock.acquire, after_in_parent=lock.release, after_in_child=lock.release)
+
+
+hold_across_fork(_growing)
 
 
 def held_bytes() -> tuple[int, int]:

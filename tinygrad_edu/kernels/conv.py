@@ -3,54 +3,65 @@
 `reference.py` says what they compute. Here the work is only to spell out the strides.
 """
 
-import functools
 import itertools
 import math
 from typing import NamedTuple
+
+import numpy as np
 
 from . import buffers, jit, winograd
 from .buffers import Array
 from .layout import Shape, channels_first, channels_last, contiguous, padded, zeros
 from .product import SLACK, Axis, Product
-from .threads import get_num_threads, parts_for
+from .threads import parts_for, planned
 from .window import Window
 
 
 def conv(x: Array, weight: Array, bias: Array | None, window: Window, groups: int) -> Array:
     shape = (len(x), len(weight), *window.output_size(x.shape))
+    x, groups = _one_filter_a_group(x, len(weight), groups)
     out = buffers.flat(math.prod(shape), x.dtype)
-    if x.size and not (winograd.suits(x, shape, window, groups) and winograd.conv(x, weight, bias, window, out)):
-        product = _products(x.shape, weight.shape, window, groups, get_num_threads())[0]
+    y = channels_first(out, shape)
+    if x.size and not (winograd.suits(x.shape, shape, x.dtype, window, groups) and winograd.conv(x, weight, bias, window, y)):
+        product = _products(x.shape, weight.shape, window, groups)[0]
         product(_padded_input(x, window, product), _filters_last(weight), out, bias)
-    return channels_first(out, shape)
+    return y
 
 
 def conv_weight_grad(x: Array, dy: Array, window: Window, groups: int) -> Array:
     shape = (dy.shape[1], x.shape[1] // groups, *window.size)
     if not x.size:
         return zeros(shape, x.dtype)
+    x, groups = _one_filter_a_group(x, shape[0], groups)
     out = buffers.flat(math.prod(shape), x.dtype)
-    if not (winograd.suits(x, dy.shape, window, groups) and winograd.weight_grad(x, dy, window, out)):
-        product = _products(x.shape, shape, window, groups, get_num_threads())[1]
+    if not (winograd.suits(x.shape, dy.shape, x.dtype, window, groups) and winograd.weight_grad(x, dy, window, out)):
+        product = _products(x.shape, shape, window, groups)[1]
         product(_padded_input(x, window, product), channels_last(dy).ravel(), out)
     return contiguous(out.reshape(-1, shape[0]).T).reshape(shape)
 
 
 def conv_input_grad(dy: Array, weight: Array, window: Window, groups: int, image: Shape) -> Array:
+    if _has_few_filters_a_channel(weight.shape[1] * groups, len(weight), groups):
+        copies = channels_last(conv_input_grad(dy, weight, window, len(weight), image))
+        first, *others = (copies[..., i :: len(weight) // groups] for i in range(len(weight) // groups))
+        return sum(others, first).transpose(0, 3, 1, 2)
     shape = (len(dy), weight.shape[1] * groups, *image)
     out = buffers.flat(math.prod(shape), dy.dtype)
-    if dy.size and shape[1] < 12 and groups == window.dilation[1] == 1 < window.size[1]:
+    dx = channels_first(out, shape)
+    if not dy.size or (winograd.suits(shape, dy.shape, dy.dtype, window, groups) and winograd.input_grad(dy, weight, window, dx)):
+        return dx
+    if shape[1] < 12 and groups == window.dilation[1] == 1 < window.size[1]:
         _input_grad_by_rows(dy, weight, window, shape, out)
-    elif dy.size and not (winograd.suits(dy, shape, window, groups) and winograd.input_grad(dy, weight, window, out)):
-        before, after, products = _input_grad_products(shape, weight.shape, window, groups, get_num_threads())
-        if len(products) < math.prod(window.stride):  # no window reads some of the pixels
-            out.fill(0)
-        lanewise = _is_depthwise(weight.shape, groups)
-        source = padded(dy, before, after, SLACK * lanewise)
-        filters = _filters_last(weight) if lanewise else channels_last(weight).ravel()
-        for product in products:
-            product(source, filters, out)
-    return channels_first(out, shape)
+        return dx
+    before, after, products = _input_grad_products(shape, weight.shape, window, groups)
+    if len(products) < math.prod(window.stride):  # no window reads some of the pixels
+        out.fill(0)
+    lanewise = _is_depthwise(weight.shape, groups)
+    source = padded(dy, before, after, SLACK * lanewise)
+    filters = _filters_last(weight) if lanewise else channels_last(weight).ravel()
+    for product in products:
+        product(source, filters, out)
+    return dx
 
 
 def _input_grad_by_rows(dy: Array, weight: Array, window: Window, shape: Shape, out: Array) -> None:
@@ -62,6 +73,17 @@ def _input_grad_by_rows(dy: Array, weight: Array, window: Window, shape: Shape, 
     strips = channels_last(conv_input_grad(dy, wide, upright, 1, (shape[2], dy.shape[3])))
     step, margin = window.stride[1] * channels, window.padding[1] * channels
     jit.copy.overlap(parts_for(2 * strips.size), strips.ravel(), out, strips.shape[2:], shape[3] * channels, step, margin)
+
+
+def _has_few_filters_a_channel(channels: int, filters: int, groups: int) -> bool:
+    return 1 < channels == groups < filters < 8 * groups
+
+
+def _one_filter_a_group(x: Array, filters: int, groups: int) -> tuple[Array, int]:
+    """Make a nearly depthwise convolution depthwise, by giving each filter a copy of its channel."""
+    if not _has_few_filters_a_channel(x.shape[1], filters, groups):
+        return x, groups
+    return np.stack([channels_last(x)] * (filters // groups), -1).reshape(len(x), *x.shape[2:], filters).transpose(0, 3, 1, 2), filters
 
 
 def _is_depthwise(weight: Shape, groups: int) -> bool:
@@ -77,8 +99,8 @@ def _padded_input(x: Array, window: Window, product: Product) -> Array:
     return padded(x, window.padding, window.padding, SLACK * product.lanewise)
 
 
-@functools.lru_cache(256)
-def _products(x: Shape, weight: Shape, window: Window, groups: int, threads: int) -> tuple[Product, Product]:
+@planned
+def _products(x: Shape, weight: Shape, window: Window, groups: int) -> tuple[Product, Product]:
     """Output = patches @ filters, and filters' gradient = patches.T @ dy."""
     (batch, channels, height, width), (filters, inputs, rows, columns) = x, weight
     out_height, out_width = window.output_size(x)
@@ -126,8 +148,8 @@ def _phases(length: int, size: int, stride: int, padding: int, dilation: int) ->
     return phases
 
 
-@functools.lru_cache(256)
-def _input_grad_products(x: Shape, weight: Shape, window: Window, groups: int, threads: int) -> tuple[Shape, Shape, list[Product]]:
+@planned
+def _input_grad_products(x: Shape, weight: Shape, window: Window, groups: int) -> tuple[Shape, Shape, list[Product]]:
     """The zeros that dy needs before and after it, and one product for each phase of the stride."""
     (batch, channels, height, width), (filters, inputs, rows, columns) = x, weight
     dy = window.output_size(x)

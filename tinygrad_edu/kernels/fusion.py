@@ -36,7 +36,7 @@ def fused(formula: Formula) -> Formula:
     def run(*args: Any) -> Any:
         for x in args:
             if type(x) is ndarray and x.size >= least and (table := table_for(args)):
-                out = buffers.empty(table.shape, x.dtype, table.strides)
+                out = buffers.empty(table.shape, table.dtype, table.strides)
                 _run("store", formula, table, args, (out.ravel("K"),), parts_for(out.size))
                 return out
         return formula(*args)
@@ -54,56 +54,74 @@ def add_scaled(a: Array, b: Array, factor: float) -> Any:
     return a + factor * b
 
 
-def update(formula: Formula, targets: Sequence[Array], inputs: Sequence[Array], numbers: Sequence[float], compile: bool) -> None:
-    """targets[...] = formula(*targets, *inputs, *numbers), in one pass if `compile` is set."""
+@fused
+def _times(a: Array, b: Array) -> Any:
+    return a * b
+
+
+def power(x: Any, exponent: Any) -> Any:
+    """x ** exponent. NumPy is some 20 times slower at small whole powers than multiplying is."""
+    if type(exponent) is not ndarray and exponent in (2, 3, 4):
+        square = _times(x, x)
+        return square if exponent == 2 else _times(square, x if exponent == 3 else square)
+    return x**exponent
+
+
+def update(formula: Formula, targets: Sequence[Array], x: Array, numbers: Sequence[Any], compile: bool) -> None:
+    """targets[...] = formula(*targets, x, *numbers), in one pass if `compile` is set."""
     if compile:
-        first, flats = targets[0], []
-        for x in (*targets, *inputs):
-            if not (x.flags.c_contiguous and x.dtype is first.dtype and x.shape == first.shape):
-                break
-            flats.append(x.ravel())
-        else:
+        flats = [
+            each.ravel() for each in (*targets, x) if each.flags.c_contiguous and each.dtype is x.dtype and each.shape == x.shape
+        ]
+        if len(flats) > len(targets):
             kernel = jit.elementwise.kernel("store", formula, "f" * len(flats) + "n" * len(numbers), len(targets))
-            return kernel(parts_for(2 * first.size * len(targets)), flats[0], 2048, (*flats, *numbers), tuple(flats[: len(targets)]))
-    for i, value in enumerate(formula(*targets, *inputs, *numbers)):
+            return kernel(parts_for(2 * x.size * len(targets)), flats[0], 2048, (*flats, *map(float, numbers)), (*flats[:-1],))
+    for i, value in enumerate(formula(*targets, x, *map(float, numbers))):
         targets[i][...] = value
 
 
-def _reduce(largest: bool, formula: Formula, count: int, args: Sequence[Any], axes: Shape) -> list[Array] | None:
+def _reduce(largest: bool, formula: Formula, count: int, args: Sequence[Any], axes: Shape) -> Array | None:
     """`count` results of `formula` reduced over `axes` in float64, or None if no kernel fits."""
     if not (axes and (size := args[0].size) >= VERY_LARGE and (table := table_for(args, axes))):
         return None
-    kept, shape, strides = _kept(table.shape, table.order, axes)
-    if kept == table.order or (largest and table.order[-1] in kept):
+    by_rows, shape, strides, rest = _partial(table.shape, table.order, table.split, axes)
+    if by_rows is None or (largest and not by_rows):
         return None
     parts, width = parts_for(size), table.width
-    if table.order[-1] in kept:
+    if by_rows:
+        totals = np.empty((count, -(-size // width)))
+        _run("max rows" if largest else "sum rows", formula, table, args, tuple(totals), parts)
+        if not table.split:
+            totals = totals.max(1) if largest else totals.sum(1)
+    else:
         totals = np.zeros((count, parts, width + 16 - width % 8))
         _run("sum columns", formula, table, args, tuple(totals.reshape(count, -1)), parts)
         totals = np.add.reduce(totals[:, :, :width].reshape(count, parts * table.repeats, -1), 1)
-    else:
-        totals = np.empty((count, -(-size // width)))
-        _run("max rows" if largest else "sum rows", formula, table, args, tuple(totals), parts)
-        if not kept:
-            totals = totals.max(1, keepdims=True) if largest else totals.sum(1, keepdims=True)
-    return [ndarray(shape, totals.dtype, totals[i], 0, strides) for i in range(count)]
+    results = ndarray((count, *shape), totals.dtype, totals, 0, (totals.strides[0], *strides))
+    return (np.maximum if largest else np.add).reduce(results, rest, None, None, True) if rest else results
 
 
 @functools.lru_cache(1024)
-def _kept(shape: Shape, order: Shape, axes: Shape) -> tuple[Shape, Shape, Shape]:
-    """The axes that a reduction leaves, and the shape and strides of its float64 result."""
-    kept = tuple(axis for axis in order if axis not in axes)
-    sizes = tuple(1 if axis in axes else size for axis, size in enumerate(shape))
-    return kept, sizes, dense_strides(sizes, kept, 8)
+def _partial(shape: Shape, order: Shape, split: int, axes: Shape) -> tuple[bool | None, Shape, Shape, Shape]:
+    """Whether the kernel reduces each row or each column, if either; the shape and strides of its
+    float64 result; and the axes of that which are still to reduce, counted from the end."""
+    by_rows = True if set(order[split:]) <= set(axes) else False if split and set(order[:split]) <= set(axes) else None
+    kept = order[:split] if by_rows else order[split:]
+    sizes = tuple(size if axis in kept else 1 for axis, size in enumerate(shape))
+    return by_rows, sizes, dense_strides(sizes, kept, 8), tuple(axis - len(shape) for axis in kept if axis in axes)
 
 
-def sums(formula: Formula, count: int, axes: Shape, *args: Any) -> list[Array]:
-    """The float64 sums over `axes`, which stay as size 1, of the `count` results of `formula`.
+def sums(formula: Formula, count: int, axes: Shape, *args: Any) -> Array:
+    """The float64 sums over `axes`, which stay as size 1, of the `count` results of `formula`, stacked.
 
     The first argument has the full shape.
     """
     totals = _reduce(False, formula, count, args, axes)
-    return totals or [np.add.reduce(term, axes, np.float64, None, True) for term in formula(*args)]
+    if totals is not None:
+        return totals
+    # Along a slow axis NumPy adds one term after another, which for many float32 is too rough.
+    precision = np.float64 if args[0].size >= LARGE else None
+    return np.array([np.add.reduce(term, axes, precision, None, True) for term in formula(*args)], np.float64)
 
 
 def _itself(x: Array) -> tuple[Array]:
@@ -112,22 +130,34 @@ def _itself(x: Array) -> tuple[Array]:
 
 def total(x: Array, axes: Shape) -> Any:
     """x.sum(axes, keepdims=True)"""
-    if x.dtype.kind != "f" or x.size < 256:
+    if x.dtype.kind != "f":
         return np.add.reduce(x, axes, None, None, True)
-    if x.size < VERY_LARGE and x.ndim == 2 and len(axes) == 1:
-        # BLAS is several times as quick as NumPy's loop over short rows.
+    if x.ndim == 2 and len(axes) == 1 and 1 < x.size < 2**17 and (x.size < 2**13 or min(x.shape) > 1):
+        # BLAS, on one thread at this size, is several times as quick as NumPy's loop over rows.
         ones = _ones(x.shape[axes[0]], x.dtype)
         return x.dot(ones)[:, None] if axes[0] else ones.dot(x)[None]
-    # Along a slow axis NumPy adds one term after another, which float32 is too short for.
+    if x.size < LARGE:
+        return np.add.reduce(x, axes, None, None, True)
     return sums(_itself, 1, axes, x)[0].astype(x.dtype)
 
 
 _ones = functools.lru_cache(32)(np.ones)
 
 
+def _squared_gap(a: Array, b: Array) -> tuple[Array]:
+    return ((a - b) * (a - b),)
+
+
+def squared_distance(a: Array, b: Array) -> Any:
+    """((a - b) ** 2).sum()"""
+    if a.size < LARGE:
+        return np.vdot(gap := a - b, gap)
+    return a.dtype.type(sums(_squared_gap, 1, tuple(range(a.ndim)), a, b)[0].item())
+
+
 def largest(x: Array, axes: Shape) -> Any:
     """x.max(axes, keepdims=True)"""
-    if found := _reduce(True, _itself, 1, (x,), axes):
+    if (found := _reduce(True, _itself, 1, (x,), axes)) is not None:
         return found[0].astype(x.dtype)
     if x.ndim == 2 and axes == (1,) and len(x) > x.shape[1]:  # NumPy is slow on short rows
         return np.maximum.reduce(x.T.copy())[:, None]

@@ -1,70 +1,96 @@
 """Matrix products. Large ones avoid BLAS, whose idle threads would spin on the kernels' cores."""
 
-import functools
 import math
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
 from . import buffers, jit
 from .buffers import Array
-from .layout import contiguous, is_dense
+from .fusion import fused, sums
+from .layout import Shape, contiguous, dense_strides, memory_order
 from .product import AXES, Axis, Product, merged
-from .threads import get_num_threads, parts_for
+from .threads import parts_for, planned
 
 SMALL = 1 << 18  # multiply-adds; OpenBLAS stays on one thread below this
 
+Multiply = Callable[[Array, Array, Array | None], Array]
+
 
 def matmul(a: Array, b: Array, bias: Array | None = None) -> Array:
-    """a @ b + bias, for two or more axes each. `bias` has one number for each column."""
-    small = a.size * b.shape[-1] < SMALL and b.size * a.shape[-2] < SMALL
-    if small or a.dtype.kind != "f" or not (a.size and b.size):
-        y: Array = a.dot(b) if a.ndim == b.ndim == 2 else a @ b  # dot starts sooner
+    """a @ b + bias, for two or more axes each. Only plain matrices take a bias, one for each column."""
+    return _plan(a.shape, a.strides, b.shape, b.strides, a.dtype)(a, b, bias)
+
+
+def _by_numpy(multiply: Callable[[Array, Array], Array]) -> Multiply:
+    def run(a: Array, b: Array, bias: Array | None) -> Array:
+        y = multiply(a, b)
         if bias is not None:
             y += bias
         return y
-    if a.ndim > 2 and b.ndim == 2:
-        return matmul(contiguous(a).reshape(-1, a.shape[-1]), b, bias).reshape(*a.shape[:-1], -1)
-    if a.ndim == b.ndim == 2:
-        if b.shape[1] == 1 and len(a) > 1 and bias is None:
-            return matmul(b.T, a.T).reshape(-1, 1)
-        if len(a) <= 4 and b.flags.f_contiguous:
-            y = _dot_rows(contiguous(a), b.T)
-            return y if bias is None else y + bias
-    if not is_dense(a):
-        a = contiguous(a)
-    if not is_dense(b) or b.itemsize not in b.strides[-2:]:
-        b = contiguous(b)
-    shape, product = _plan(a.shape, a.strides, b.shape, b.strides, a.itemsize, get_num_threads())
-    if product is None:  # too many batch axes that do not merge
-        a, b = (np.broadcast_to(x, shape[:-2] + x.shape[-2:]).reshape(-1, *x.shape[-2:]) for x in (a, b))
-        return matmul(a, b, bias).reshape(shape)
-    out = buffers.flat(math.prod(shape), a.dtype)
-    if bias is not None and len(shape) > 2:
-        bias = np.tile(bias, math.prod(shape[:-2]))
-    product(a.ravel("K"), b.ravel("K"), out, bias)
-    return out.reshape(shape)
+
+    return run
 
 
 def _dot_rows(a: Array, b: Array) -> Array:
-    out = buffers.flat(len(a) * len(b), a.dtype)
-    jit.product.dot_rows(parts_for(len(a) * b.size), a.ravel(), b.ravel(), out, a.shape[1])
-    return out.reshape(len(a), len(b))
+    out = buffers.empty((len(a), b.shape[1]), a.dtype)
+    jit.product.dot_rows(parts_for(len(a) * b.size), a.ravel(), b.T.ravel(), out.ravel(), a.shape[1])
+    return out
 
 
-Shape = tuple[int, ...]
+def _scaled_rows(b: Array, a: Array) -> tuple[Array]:
+    return (a * b,)
 
 
-@functools.lru_cache(512)
-def _plan(a_shape: Shape, a_strides: Shape, b_shape: Shape, b_strides: Shape, itemsize: int, threads: int) -> tuple[Shape, Product | None]:
-    shape = (*np.broadcast_shapes(a_shape[:-2], b_shape[:-2]), a_shape[-2], b_shape[-1])
+@fused
+def _times_each(like: Array, a: Array, b: Array) -> Any:
+    return a * b
 
-    def steps(sizes: Shape, strides: Shape) -> list[int]:
-        own = [stride // itemsize if size > 1 else 0 for size, stride in zip(sizes, strides, strict=True)]
-        return [0] * (len(shape) - len(own)) + own
 
-    a, b = steps(a_shape, a_strides), steps(b_shape, b_strides)
-    batch = merged([Axis(shape[i], a[i], b[i], math.prod(shape[i + 1 :])) for i in range(len(shape) - 2)])
+def _steps(shape: Shape, strides: Shape, itemsize: int, rank: int) -> list[int] | None:
+    """Strides in elements, 0 where an axis broadcasts. None if the array has gaps."""
+    dense = dense_strides(shape, memory_order(shape, strides), itemsize)
+    if any(size > 1 and step != wanted for size, step, wanted in zip(shape, strides, dense, strict=True)):
+        return None
+    return [0] * (rank - len(shape)) + [step // itemsize * (size > 1) for size, step in zip(shape, strides, strict=True)]
+
+
+@planned
+def _plan(a_shape: Shape, a_strides: Shape, b_shape: Shape, b_strides: Shape, dtype: np.dtype[np.generic]) -> Multiply:
+    (height, depth), width = a_shape[-2:], b_shape[-1]
+    shape = (*np.broadcast_shapes(a_shape[:-2], b_shape[:-2]), height, width)
+    if math.prod(shape[:-2]) * (height * depth * width + 1000) < SMALL or not depth * height * width or dtype.kind != "f":
+        # dot starts sooner than matmul, but takes a 1x1 matrix for a number and drops 0 * inf.
+        return _by_numpy(np.ndarray.dot if len(shape) == 2 and depth > 1 else np.matmul)
+    left, right = (_steps(*layout, dtype.itemsize, len(shape)) for layout in ((a_shape, a_strides), (b_shape, b_strides)))
+    if left is None:
+        return lambda a, b, bias: matmul(contiguous(a), b, bias)
+    if right is None or (1 not in right[-2:] and depth * width > 1):
+        return lambda a, b, bias: matmul(a, contiguous(b), bias)
+    if len(shape) == 2 and depth == 1:  # an outer product is all stores, which run best along whole rows
+        return _by_numpy(lambda a, b: _times_each(buffers.empty(shape, dtype), a, b))
+    if len(shape) == 2 and height > 64 and width > 64 and left[-1] % 256 == 0:  # such steps all fall in a few cache sets
+        return lambda a, b, bias: matmul(contiguous(a), b, bias)
+    if len(shape) == 2 and width == 1 < height:  # a column has too few lanes, so make it a row
+        return _by_numpy(lambda a, b: matmul(b.T, a.T).T)
+    if len(shape) == 2 and height == 1 and right[1] == 1 and width > 7:  # packing b would cost more than the product
+        return _by_numpy(lambda a, b: sums(_scaled_rows, 1, (0,), b, a.T)[0].astype(dtype))
+    if len(shape) == 2 and height <= 4 and right[0] == 1:
+        return _by_numpy(_dot_rows)
+
+    batch = merged([Axis(shape[i], left[i], right[i], math.prod(shape[i + 1 :])) for i in range(len(shape) - 2)])
     if len(batch) > AXES:
-        return shape, None
-    rows, depth = Axis(shape[-2], a=a[-2], out=shape[-1]), Axis(a_shape[-1], a=a[-1], b=b[-2])
-    return shape, Product(batch, [rows], [depth], Axis(shape[-1], b=b[-1], out=1))
+        return lambda a, b, bias: matmul(*(_one_batch_axis(x, shape) for x in (a, b)), bias).reshape(shape)  # type: ignore[call-arg]
+    product = Product(batch, [Axis(height, a=left[-2], out=width)], [Axis(depth, a=left[-1], b=right[-2])], Axis(width, b=right[-1], out=1))
+
+    def run(a: Array, b: Array, bias: Array | None) -> Array:
+        out = buffers.empty(shape, dtype)
+        product(a.ravel("K"), b.ravel("K"), out.ravel(), bias)
+        return out
+
+    return run
+
+
+def _one_batch_axis(x: Array, shape: Shape) -> Array:
+    return np.broadcast_to(x, shape[:-2] + x.shape[-2:]).reshape(-1, *x.shape[-2:])

@@ -7,54 +7,74 @@ import numpy as np
 
 from .buffers import Array
 from .fusion import fused, sums
-from .layout import Shape
+from .layout import LARGE, Shape
 
 
-def _deviations(x: Array, centre: Array) -> tuple[Array, Array]:
-    return x - centre, (x - centre) * (x - centre)
+def _deviations(x: Array, centre: Any) -> tuple[Array, Array]:
+    deviation = x - centre
+    return deviation, deviation * deviation
 
 
 def moments(x: Array, axes: Shape) -> tuple[Array, Array]:
     """The mean and the (biased) variance over `axes`, which stay as size 1."""
-    count = math.prod(x.shape[axis] for axis in axes)
-    centre = np.zeros([1 if axis in axes else size for axis, size in enumerate(x.shape)], x.dtype)
+    if x.size < LARGE:
+        mean = np.add.reduce(x, axes, None, None, True)
+        mean *= (share := mean.size / x.size)
+        return mean, np.add.reduce(np.square(x - mean), axes, None, None, True) * share
+    centre: Any = 0.0
     for _ in range(2):
-        offset, square = (total / count for total in sums(_deviations, 2, axes, x, centre))
-        centre, var = (centre + offset).astype(x.dtype), square - offset * offset
-        # One pass is enough unless the mean dwarfs the spread, and the subtraction lost its digits.
-        if (offset * offset <= 8 * var).all():
+        offset, square = sums(_deviations, 2, axes, x, centre) * (1 / math.prod([x.shape[axis] for axis in axes]))
+        centre, lost = (centre + offset).astype(x.dtype), offset * offset
+        # One pass is enough unless the mean dwarfs the spread, and the subtraction loses its digits.
+        if (lost <= 0.9 * square).all():
             break
-    return centre, np.maximum(var, 0).astype(x.dtype)
+    return centre, np.maximum(square - lost, 0).astype(x.dtype)
 
 
 @fused
-def _rescale(x: Array, mean: Array, scale: Array, weight: Array, bias: Array) -> Any:
+def _rescale(x: Array, mean: Array, scale: Array, bias: Array) -> Any:
+    return (x - mean) * scale + bias
+
+
+@fused
+def _rescale_twice(x: Array, mean: Array, scale: Array, weight: Array, bias: Array) -> Any:
     return (x - mean) * scale * weight + bias
 
 
-def normalize(x: Array, weight: Array, bias: Array, mean: Array, var: Array, eps: float) -> Any:
-    return _rescale(x, mean, 1 / np.sqrt(var + eps), weight, bias)
+def batch_norm(x: Array, weight: Array, bias: Array, mean: Array, var: Array, eps: float) -> Any:
+    return _rescale(x, mean, weight.reshape(var.shape) / np.sqrt(var + eps), bias.reshape(var.shape))
 
 
-def _projections(dy: Array, x: Array, weight: Array, mean: Array, scale: Array) -> tuple[Array, Array]:
-    return dy * weight, dy * weight * ((x - mean) * scale)
+def layer_norm(x: Array, weight: Array, bias: Array, mean: Array, var: Array, eps: float) -> Any:
+    return _rescale_twice(x, mean, (var + eps) ** -0.5, weight, bias)
+
+
+def _projections(dy: Array, x: Array, mean: Array, factor: Any) -> tuple[Array, Array]:
+    return dy, dy * (x - mean) * factor
+
+
+def _weighted_projections(dy: Array, x: Array, mean: Array, weight: Array) -> tuple[Array, Array]:
+    return _projections(dy * weight, x, mean, 1.0)
 
 
 @fused
-def _input_grad(dy: Array, x: Array, weight: Array, mean: Array, scale: Array, level: Array, slope: Array) -> Any:
-    return (dy * weight - level - (x - mean) * slope) * scale
+def _input_grad(dy: Array, x: Array, mean: Array, gain: Array, level: Array, slope: Array, scale: Any) -> Any:
+    return (dy * gain - level - (x - mean) * slope) * scale
 
 
-def normalize_grads(dy: Array, x: Array, weight: Any, bias: Any, mean: Array, var: Array, axes: Shape, eps: float) -> tuple[Array, Array, Array]:
+def batch_norm_grads(dy: Array, x: Array, weight: Array, mean: Array, var: Array, axes: Shape, eps: float) -> tuple[Array, Array, Array]:
+    """The gradients of x, weight and bias. The two sums that the last two are serve the first too."""
+    scale = (var + eps) ** -0.5
+    gain = weight.reshape(var.shape) * scale
+    dbias, dweight = sums(_projections, 2, axes, dy, x, mean, 1.0).astype(x.dtype)
+    dweight *= scale
+    share = gain * (var.size / x.size)
+    return _input_grad(dy, x, mean, gain, dbias * share, dweight * share * scale, 1.0), dweight.ravel(), dbias.ravel()
+
+
+def layer_norm_grads(dy: Array, x: Array, weight: Array, mean: Array, var: Array, axes: Shape, eps: float) -> tuple[Array, Array, Array]:
     """The gradients of x, weight and bias."""
-    count, scale = math.prod(x.shape[axis] for axis in axes), 1 / np.sqrt(var + eps)
-    own = np.shape(weight) or np.shape(bias) or mean.shape
-    shape = (1,) * (x.ndim - len(own)) + own
-    repeated = tuple(axis for axis, size in enumerate(shape) if size == 1)
-    dbias, dweight = sums(_projections, 2, repeated, dy, x, 1.0, mean, scale)
-    if shape == mean.shape:  # as in batch norm, where the same two sums serve dx too
-        level, slope = dbias * weight, dweight * weight
-    else:
-        level, slope = sums(_projections, 2, axes, dy, x, weight, mean, scale)
-    level, slope = (level / count).astype(x.dtype), (slope * scale / count).astype(x.dtype)
-    return _input_grad(dy, x, weight, mean, scale, level, slope), dweight.astype(x.dtype), dbias.astype(x.dtype)
+    scale = (var + eps) ** -0.5
+    dbias, dweight = sums(_projections, 2, tuple(range(axes[0])), dy, x, mean, scale).astype(x.dtype)
+    level, slope = (sums(_weighted_projections, 2, axes, dy, x, mean, weight) * (var.size / x.size)).astype(x.dtype)
+    return _input_grad(dy, x, mean, weight, level, slope * scale * scale, scale), dweight, dbias

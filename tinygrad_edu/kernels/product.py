@@ -81,17 +81,17 @@ class Product:
         cuts = min(options, key=lambda cuts: _cycles(sizes, cuts))
         self.copies = cuts[3]
         self.lanewise = columns.a != 0
+        self.kernel = jit.product.multiply_lanewise if self.lanewise else jit.product.multiply
         padded = [axis for axes in groups for axis in [Axis(1)] * (AXES - len(axes)) + axes]
         columns = columns._replace(b=1) if columns.size == 1 else columns
         self.table = np.array([*padded, columns, (math.prod(sizes[:3]), *origins), cuts], np.int64).ravel()
 
     def __call__(self, a: Array, b: Array, out: Array, bias: Array | None = None) -> None:
         """Run on flat arrays."""
-        kernel = jit.product.multiply_lanewise if self.lanewise else jit.product.multiply
         bias = out[:0] if bias is None else bias.ravel()
         if self.copies == 1:
-            kernel(self.parts, a, b, out, bias, self.table)
+            self.kernel(self.parts, a, b, out, bias, self.table)
             return
         copies = buffers.flat(self.copies * out.size, out.dtype)
-        kernel(self.parts, a, b, copies, bias, self.table)
+        self.kernel(self.parts, a, b, copies, bias, self.table)
         copies.reshape(self.copies, -1).sum(0, out=out)

@@ -52,25 +52,25 @@ def conv_input_grad(dy: Array, weight: Array, window: Window, groups: int, image
     return dx[..., top : top + image[0], left : left + image[1]]
 
 
-def _over_boxes(reduce: Any, x: Array, boxes: Boxes, dilation: Shape) -> Array:
-    rows, columns = ([slice(*ends, step) for ends in table] for table, step in zip(boxes, dilation, strict=True))
+def _over_boxes(reduce: Any, x: Array, boxes: Boxes) -> Array:
+    rows, columns = ([slice(*ends, step) for ends in table] for table, step in zip(boxes.tables, boxes.dilation, strict=True))
     y = np.array([[reduce(x[..., row, column], axis=(2, 3)) for column in columns] for row in rows])
     return y.transpose(2, 3, 0, 1)
 
 
-def box_sum(x: Array, boxes: Boxes) -> Array:
-    """y[n, c, i, j] = x[n, c, rows[i], columns[j]].sum()"""
-    return _over_boxes(np.sum, x, boxes, (1, 1))
+def box_sum(x: Array, boxes: Boxes, factor: float) -> Array:
+    """y[n, c, i, j] = factor * x[n, c, rows[i], columns[j]].sum()"""
+    return factor * _over_boxes(np.sum, x, boxes)
 
 
-def box_max(x: Array, boxes: Boxes, dilation: Shape) -> Array:
+def box_max(x: Array, boxes: Boxes) -> Array:
     """y[n, c, i, j] = x[n, c, rows[i], columns[j]].max()"""
-    return _over_boxes(np.max, x, boxes, dilation)
+    return _over_boxes(np.max, x, boxes)
 
 
-def unpool(values: Array, winners: Array, image: Shape) -> Array:
+def unpool(values: Array, winners: Array, boxes: Boxes) -> Array:
     """out[n, c].flat[winners[n, c, i, j]] += values[n, c, i, j]"""
-    out = np.zeros((*values.shape[:2], *image), values.dtype)
+    out = np.zeros((*values.shape[:2], *boxes.image), values.dtype)
     n, c, _, _ = np.indices(values.shape, sparse=True)
-    np.add.at(out, (n, c, *np.unravel_index(winners, image)), values)
+    np.add.at(out, (n, c, *np.unravel_index(winners, boxes.image)), values)
     return out

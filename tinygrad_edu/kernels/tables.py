@@ -20,9 +20,11 @@ _in_place = operator.methodcaller("ravel", "K")
 
 class Table(NamedTuple):
     shape: Shape
+    dtype: np.dtype[Any]
     strides: Shape  # of a result
     order: Shape  # the axes, from the slowest in memory to the fastest
-    kinds: str
+    split: int  # order[:split] make the rows; 0 if the rows are arbitrary
+    kinds: str  # in capitals for a mask
     readers: tuple[Callable[[Any], Any], ...]  # make each operand a flat array or a float
     lead: int  # the position of a full operand
     width: int
@@ -38,11 +40,11 @@ def table_for(args: Sequence[Any], reduced: Shape | None = None) -> Table | None
 def _table(reduced: Shape | None, *operands: Any) -> Table | None:
     arrays = [operand for operand in operands if isinstance(operand, tuple)]
     numbers = [operand for operand in operands if not isinstance(operand, tuple)]
-    dtypes = {dtype for _, _, dtype in arrays}
+    dtypes = {dtype for _, _, dtype in arrays if dtype.kind != "b"}
     if dtypes not in ({np.dtype("f")}, {np.dtype("d")}) or not all(issubclass(kind, float | int | np.floating) for kind in numbers):
         return None
-    shape, itemsize = np.broadcast_shapes(*(sizes for sizes, _, _ in arrays)), dtypes.pop().itemsize
-    full = [strides for sizes, strides, _ in arrays if sizes == shape]
+    shape, dtype = np.broadcast_shapes(*(sizes for sizes, _, _ in arrays)), dtypes.pop()
+    full = [strides for sizes, strides, kind in arrays if sizes == shape and kind == dtype]
     if not full or math.prod(shape) < 2:
         return None
     orders = [memory_order(shape, strides) for strides in full if 0 not in strides]
@@ -51,43 +53,47 @@ def _table(reduced: Shape | None, *operands: Any) -> Table | None:
     order = orders[0] if orders else tuple(axis for axis, size in enumerate(shape) if size > 1)
 
     layouts = [_aligned(operand, len(shape)) for operand in operands]
-    patterns = [[sizes[axis] > 1 for axis in order] for sizes, _ in layouts]
-    borders = {
-        place
-        for pattern in [*patterns, [axis in (reduced or ()) for axis in order]]
-        for place in range(1, len(order))
-        if pattern[place - 1] != pattern[place]
-    }
-    if len(borders) > 1:
+    patterns = [[sizes[axis] > 1 for axis in order] for sizes, _, _ in layouts]
+    # The columns are the last axes along which every operand, and the reduction, acts alike.
+    marks = [*patterns, [axis in (reduced or ()) for axis in order]]
+    split = max((place for mark in marks for place in range(1, len(order)) if mark[place - 1] != mark[place]), default=0)
+    kinds = [FULL if all(uses) else NUMBER if not any(uses) else PER_COLUMN if uses[-1] else PER_ROW for uses in patterns]
+    if any(kind == PER_COLUMN and any(uses[:split]) for kind, uses in zip(kinds, patterns, strict=True)):
         return None
-    kinds = "".join(
-        FULL if all(pattern) else PER_ROW if pattern[0] else PER_COLUMN if pattern[-1] else NUMBER for pattern in patterns
-    )
-    width = math.prod(shape[axis] for axis in order[borders.pop() :]) if borders else _FLAT_WIDTH
+    width = math.prod(shape[axis] for axis in order[split:]) if split else _FLAT_WIDTH
     rows_matter = PER_ROW in kinds or order[-1] in (reduced or ())
+    if width < 8 and rows_matter:
+        return None
     repeats = 16 // math.gcd(width, 16) if width < 128 and not rows_matter else 1
+    spans = {FULL: order, PER_ROW: order[:split], PER_COLUMN: order[split:], NUMBER: ()}
     readers = tuple(
-        _reader(*layout, order, itemsize, repeats if kind == PER_COLUMN else 1) if isinstance(operand, tuple) else float
-        for operand, layout, kind in zip(operands, layouts, kinds, strict=True)
+        _reader(*layout, shape, spans[kind], repeats if kind == PER_COLUMN else 1) if layout[2] is not None else float
+        for layout, kind in zip(layouts, kinds, strict=True)
     )
-    return Table(shape, dense_strides(shape, order, itemsize), order, kinds, readers, kinds.index(FULL), width * repeats, repeats)
+    marked = "".join(kind.upper() if layout[2] == np.bool_ else kind for layout, kind in zip(layouts, kinds, strict=True))
+    if NUMBER.upper() in marked:
+        return None
+    return Table(shape, dtype, dense_strides(shape, order, dtype.itemsize), order, split, marked, readers, marked.index(FULL), width * repeats, repeats)
 
 
-def _aligned(operand: Any, ndim: int) -> tuple[Shape, Shape]:
-    sizes, strides, _ = operand if isinstance(operand, tuple) else ((), (), None)
-    return (1,) * (ndim - len(sizes)) + sizes, (0,) * (ndim - len(sizes)) + strides
+def _aligned(operand: Any, ndim: int) -> tuple[Shape, Shape, Any]:
+    sizes, strides, dtype = operand if isinstance(operand, tuple) else ((), (), None)
+    return (1,) * (ndim - len(sizes)) + sizes, (0,) * (ndim - len(sizes)) + strides, dtype
 
 
-def _reader(sizes: Shape, strides: Shape, order: Shape, itemsize: int, repeats: int) -> Callable[[Array], Any]:
-    own = tuple(axis for axis in order if sizes[axis] > 1)
-    if not own:
+def _reader(sizes: Shape, strides: Shape, dtype: Any, shape: Shape, span: Shape, repeats: int) -> Callable[[Array], Any]:
+    """A function that lays an operand out flat along the axes in `span`."""
+    if not span:
         return np.ndarray.item
-    if repeats == 1 and all(strides[axis] == dense_strides(sizes, own, itemsize)[axis] for axis in own):
-        return _in_place
-    axes = (*own, *(axis for axis in range(len(sizes)) if axis not in own))
+    wanted = tuple(size if axis in span else 1 for axis, size in enumerate(shape))
+    dense = dense_strides(wanted, span, dtype.itemsize)
+    in_place = sizes == wanted and all(strides[axis] == dense[axis] for axis in span)
+    axes = (*span, *(axis for axis in range(len(shape)) if axis not in span))
 
     def rearranged(x: Array) -> Array:
-        flat = contiguous(x.reshape(sizes).transpose(axes)).ravel()
+        if sizes != wanted:
+            x = x * np.ones(wanted, dtype)
+        flat = x.ravel("K") if in_place else contiguous(x.reshape(wanted).transpose(axes)).ravel()
         return flat if repeats == 1 else flat[None].repeat(repeats, 0).ravel()
 
-    return rearranged
+    return _in_place if in_place and repeats == 1 else rearranged

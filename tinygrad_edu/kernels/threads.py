@@ -1,6 +1,11 @@
 """How many threads the kernels use."""
 
+import functools
 import os
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 def _default_count() -> int:
@@ -10,6 +15,15 @@ def _default_count() -> int:
 
 
 _count = _default_count()
+_on_change: list[Callable[[], None]] = []
+on_change = _on_change.append
+
+
+def planned(function: Function) -> Function:
+    """Remember a function's recent results, until the number of threads changes."""
+    cached = functools.lru_cache(512)(function)
+    on_change(cached.cache_clear)
+    return cast(Function, cached)
 
 
 def get_num_threads() -> int:
@@ -23,8 +37,11 @@ def set_num_threads(count: int) -> None:
     if not isinstance(count, int) or count < 1:
         raise RuntimeError(f"set_num_threads expects a positive integer, but got {count!r}")
     _count = count
+    for react in _on_change:
+        react()
 
 
+@planned
 def parts_for(elements: float) -> int:
     """Into how many parts to cut work that takes as long as copying `elements` numbers.
 

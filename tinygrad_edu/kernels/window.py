@@ -1,5 +1,6 @@
 """The geometry of a window that slides over an image."""
 
+import functools
 from typing import NamedTuple
 
 Pair = tuple[int, int]
@@ -14,6 +15,7 @@ class Window(NamedTuple):
     dilation: Pair = (1, 1)
     ceil_mode: bool = False
 
+    @functools.lru_cache(512)  # noqa: B019 (a window is a small value)
     def output_size(self, image: tuple[int, ...]) -> Pair:
         return self._outputs(0, image[-2]), self._outputs(1, image[-1])
 

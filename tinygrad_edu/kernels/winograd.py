@@ -6,7 +6,8 @@ interpolate. With d a patch, g a filter and three fixed matrices:
     y = OUTPUT @ ((FILTER @ g @ FILTER.T) * (INPUT @ d @ INPUT.T)) @ OUTPUT.T
 
 Summed over channels, each of the 36 products is a matrix product. A 5x5 filter takes an 8x8 patch,
-and 64 products in place of 400. Transforms mix a patch's pixels, so one NaN would spread too far: each function
+and 64 products in place of 400. A 4x4 filter at stride 2 is a 2x2 filter on each of the image's
+four phases: 25 in place of 64. Transforms mix a patch's pixels, so one NaN would spread too far: each function
 here returns False if a result is not finite, and the caller then convolves directly.
 """
 
@@ -22,7 +23,7 @@ from .window import Pair, Window
 
 STEP = 4  # the side of a patch's outputs
 # For each size of filter; the last point is infinity. These lose fewer digits than small integers.
-POINTS = {3: (0, 0.75, -0.75, 1.5, -1.5), 5: (0, 0.5, -0.5, 1, -1, 2, -2)}
+POINTS = {2: (0.5, -0.5, 1.25, -1.25), 3: (0, 0.75, -0.75, 1.5, -1.5), 5: (0, 0.5, -0.5, 1, -1, 2, -2)}
 BLOCK_BYTES = 300_000  # a thread transforms about as many patches at a time as its L2 cache holds
 
 
@@ -48,60 +49,80 @@ def _grid(image: Shape) -> Pair:
     return -(-image[-2] // STEP), -(-image[-1] // STEP)
 
 
-def suits(x: Array, out: Shape, window: Window, groups: int) -> bool:
+def suits(x: Shape, y: Shape, dtype: np.dtype[np.generic], window: Window, groups: int) -> bool:
     """Whether Winograd's method applies, and saves more than its transforms cost."""
-    plain = groups == 1 and window.stride == window.dilation == (1, 1)
-    if not (plain and x.dtype == np.float32 and window.size in ((3, 3), (5, 5))):
+    if groups > 1 or dtype != np.float32 or window.dilation != (1, 1) or min(x[1], y[1]) < 12:
         return False
-    size, channels, filters = window.size[0], x.shape[1], out[1]
-    patches = len(x) * math.prod(_grid(out))
+    if window.stride == (1, 1) and window.size in ((3, 3), (5, 5)):
+        size, channels = window.size[0], x[1]
+    elif window.stride == (2, 2) and window.size == (4, 4) and x[1] % 16 == 0:
+        size, channels = 2, 4 * x[1]
+    else:
+        return False
+    filters, patches = y[1], y[0] * math.prod(_grid(y))
     # In multiply-adds: transforming a number costs about 9, and 30 if it is a filter's.
     cost = patch_side(size) ** 2 * ((patches + 30) * channels * (filters + -filters % 16) + 9 * patches * (channels + filters))
-    return min(channels, filters) >= 12 and cost + 10**6 < 0.85 * math.prod(out) * channels * size**2
+    return cost + 10**6 < 0.85 * math.prod(y) * channels * size**2
 
 
 def _planes(size: int, rows: int, channels: int, copies: int = 1) -> Array:
     return buffers.flat(copies * patch_side(size) ** 2 * jit.winograd.plane_size(rows, channels), np.dtype(np.float32))
 
 
-def _slide(job: str, size: int, x: Array, y: Array, padding: Pair, parts: int, least: int, *arrays: Array) -> bool:
+Place = tuple[int, int, int]  # where patches lie in an image: the padding above and left, and the stride
+
+
+def _slide(job: str, size: int, x: Array, y: Array, places: tuple[Place, Place], *arrays: Array, parts: int) -> bool:
     """Run a kernel over the patches of the channels-last input x and output y."""
-    channels, filters = x.shape[3], y.shape[3]
+    channels, filters, (top, left, stride) = x.shape[3] * places[0][2] ** 2, y.shape[3], places[1]
+    least = (24 if job == "correlate" else 48) + 24 * (channels * filters > 2**14)
     block = max(BLOCK_BYTES // (4 * patch_side(size) ** 2 * (channels + filters)) // 24 * 24, least)
+    grid = _grid((-(-(y.shape[1] + top) // stride), -(-(y.shape[2] + left) // stride)))
     spoilt = np.zeros(1, np.int64)
     jit.winograd.kernel(job, size, channels, filters)(
         parts, x.ravel(), y.ravel(), *arrays, _planes(size, block, channels, parts), _planes(size, block, filters, parts), spoilt,
-        x.shape, y.shape, _grid(y.shape[1:3]), padding, block,
+        x.shape, y.shape, grid, *places, block,
     )  # fmt: skip
     return not spoilt[0]
 
 
-def _correlate(x: Array, filters: Array, job: str, bias: Array | None, padding: Pair, out: Array) -> bool:
+def _correlate(x: Array, filters: Array, job: str, bias: Array | None, y: Array, *places: Place) -> bool:
     """Slide `filters`, shaped (channels in, size, size, channels out), over x."""
     channels, size, _, width = filters.shape
-    y = out.reshape(len(x), x.shape[2] + 2 * padding[0] - size + 1, -1, width)
     points = _planes(size, channels, width)
     jit.winograd.kernel(job, size, width)(parts_for(2 * points.size), filters.ravel(), points, filters.shape)
-    parts, least = min(parts_for(channels * y.size), get_num_threads()), 48 if channels * width > 2**15 else 24
-    return _slide("correlate", size, channels_last(x), y, padding, parts, least, points, out[:0] if bias is None else bias.ravel())
+    shift = y.ravel()[:0] if bias is None else bias.ravel()
+    return _slide("correlate", size, x, y, (places[0], places[1]), points, shift, parts=get_num_threads())
 
 
-def conv(x: Array, weight: Array, bias: Array | None, window: Window, out: Array) -> bool:
-    return _correlate(x, contiguous(weight.transpose(1, 2, 3, 0)), "filters", bias, window.padding, out)
+def conv(x: Array, weight: Array, bias: Array | None, window: Window, y: Array) -> bool:
+    stride, size = window.stride[0], window.size[0] // window.stride[0]
+    taps = contiguous(weight.transpose(1, 2, 3, 0)).reshape(-1, size, stride, size, stride, len(weight))
+    filters = contiguous(taps.transpose(2, 4, 0, 1, 3, 5)).reshape(-1, size, size, len(weight))
+    return _correlate(channels_last(x), filters, "filters", bias, channels_last(y), (*window.padding, stride), (0, 0, 1))
 
 
-def input_grad(dy: Array, weight: Array, window: Window, out: Array) -> bool:
-    top, left = (size - 1 - padding for size, padding in zip(window.size, window.padding, strict=True))
-    return _correlate(dy, channels_last(weight), "flipped filters", None, (top, left), out)
+def input_grad(dy: Array, weight: Array, window: Window, dx: Array) -> bool:
+    """Each phase of dx's pixels is a correlation of dy with its own taps, flipped."""
+    stride, size = window.stride[0], window.size[0] // window.stride[0]
+    dy, weight, dx = channels_last(dy), channels_last(weight), channels_last(dx)
+    for y, x in np.ndindex(min(stride, dx.shape[1]), min(stride, dx.shape[2])):
+        (down, row), (across, column) = divmod(y + window.padding[0], stride), divmod(x + window.padding[1], stride)
+        filters = contiguous(weight[:, row::stride, column::stride])
+        if not _correlate(dy, filters, "flipped filters", None, dx, (size - 1 - down, size - 1 - across, 1), (-y, -x, stride)):
+            return False
+    return True
 
 
 def weight_grad(x: Array, dy: Array, window: Window, out: Array) -> bool:
-    """Fill `out` with the gradient, shaped (channels in, size, size, channels out)."""
-    size, channels, width = window.size[0], x.shape[1], dy.shape[1]
+    """Fill `out` with the gradient, shaped (channels in, rows, columns, channels out)."""
+    stride, size, width = window.stride[0], window.size[0] // window.stride[0], dy.shape[1]
     # Each part sums into planes of its own, which only enough patches pay for.
     parts = min(get_num_threads(), -(-len(x) * math.prod(_grid(dy.shape)) // 24))
-    shares = zeros((parts, out.size), out.dtype)
-    least = 72 if channels * width > 2**13 else 48
-    finite = _slide("weight gradient", size, channels_last(x), channels_last(dy), window.padding, parts, least, _planes(size, channels, width, parts), shares.ravel())
-    shares.sum(0, out=out)
+    shares = zeros((parts, stride, stride, x.shape[1], size, size, width), out.dtype)
+    points, places = _planes(size, x.shape[1] * stride**2, width, parts), ((*window.padding, stride), (0, 0, 1))
+    finite = _slide("weight gradient", size, channels_last(x), channels_last(dy), places, points, shares.ravel(), parts=parts)
+    for share in shares[1:]:
+        shares[0] += share
+    out.reshape(-1, size, stride, size, stride, width)[...] = shares[0].transpose(2, 3, 0, 4, 1, 5)
     return finite

@@ -39,7 +39,7 @@ from .elementary import (
 from .index import Assign, Index, IndexAdd, Slice
 from .loss import BinaryCrossEntropy, BinaryCrossEntropyWithLogits, MseLoss, NllLoss
 from .matmul import Linear, MatMul
-from .norm import Normalize
+from .norm import BatchNorm, FrozenBatchNorm, LayerNorm
 from .pool import MaxPool, SumPool, Unpool
 from .reduce import Cumsum, Extreme, Logsumexp, Mean, Sum
 from .shape import Cat, Expand, Flip, Permute, Reshape, Stack

@@ -99,6 +99,7 @@ class LogSigmoid(Op):
     prepare = floats
 
     @staticmethod
+    @fused
     def forward(x: Array) -> Value:
         return np.minimum(x, 0) - np.log1p(np.exp(-abs(x)))  # exp never overflows
 

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from .. import kernels
 from ..autograd import Array, Op, Value
 from ..kernels import fused
 from .choice import Where, zeros_like
@@ -144,12 +145,12 @@ class Pow(Op):
 
     @staticmethod
     def forward(a: Array, b: Array) -> Value:
-        return a**b
+        return kernels.power(a, b)
 
     @staticmethod
     def backward_a(dy: Value, a: Value, b: Value) -> Value:
         if isinstance(b, int | float):
-            return dy * (b * a ** (b - 1)) if b else zeros_like(dy)
+            return Mul.apply(dy, Mul.apply(Pow.apply(a, b - 1), b)) if b else zeros_like(dy)
         # a**0 is constant even at a = 0, where the formula would be 0 * inf.
         return Where.apply(b == 0, 0.0, dy * (b * a ** (b - 1)))
 

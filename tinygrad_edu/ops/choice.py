@@ -7,6 +7,7 @@ import numpy as np
 
 from .. import kernels
 from ..autograd import Array, Op, Value
+from ..kernels import fused
 from .operands import broadcast_shape, not_bool, promote
 
 
@@ -22,6 +23,7 @@ class Where(Op):
         return condition, a, b
 
     @staticmethod
+    @fused
     def forward(condition: Array, a: Array, b: Array) -> Value:
         return np.where(condition, a, b)
 

@@ -2,7 +2,9 @@
 
 import numpy as np
 
+from .. import kernels
 from ..autograd import Array, Op, Value
+from ..kernels import fused
 from .activation import LogSigmoid, Sigmoid
 from .arithmetic import Log
 from .choice import Where
@@ -15,8 +17,7 @@ class MseLoss(Op):
 
     @staticmethod
     def forward(x: Array, target: Array, share: float) -> Value:
-        error = x - target
-        return np.add.reduce(error * error, None) * share
+        return kernels.squared_distance(x, target) * share
 
     @staticmethod
     def backward_x(dy: Value, x: Value, target: Value, share: float) -> Value:
@@ -61,13 +62,16 @@ class BinaryCrossEntropyWithLogits(Op):
     """y = (1 - t) * x - w * log(sigmoid(x)) with w = 1 - t + gain * t, so dx = dy * (w * sigmoid(x) - gain * t)."""
 
     @staticmethod
+    @fused
     def forward(x: Array, t: Array, gain: Array) -> Value:
         return (1 - t) * x - (1 + (gain - 1) * t) * LogSigmoid.apply(x)
 
     @staticmethod
+    @fused
     def backward_x(dy: Value, x: Value, t: Value, gain: Value) -> Value:
         return dy * ((1 + (gain - 1) * t) * Sigmoid.apply(x) - gain * t)
 
     @staticmethod
+    @fused
     def backward_t(dy: Value, x: Value, gain: Value) -> Value:
         return -dy * (x + (gain - 1) * LogSigmoid.apply(x))

@@ -1,9 +1,13 @@
-"""Normalisation, as batch norm and layer norm do it: they differ only in the axes."""
+"""Normalisation: y = weight * z + bias, where z = (x - mean(x)) / std(x).
+
+Batch norm and layer norm differ only in the axes of the mean. The caller passes that mean and the
+variance in, since batch norm also keeps a running average of them.
+"""
 
 from .. import kernels
 from ..autograd import Array, Op, Value
 from .operands import Shape
-from .reduce import Mean
+from .reduce import Mean, Sum
 
 
 def _standardise(x: Value, axes: Shape, eps: float) -> tuple[Value, Value]:
@@ -13,22 +17,22 @@ def _standardise(x: Value, axes: Shape, eps: float) -> tuple[Value, Value]:
     return centred / std, std
 
 
-class Normalize(Op):
-    """y = weight * z + bias, where z = (x - mean(x)) / std(x).
+def _through_standardising(dz: Value, x: Value, axes: Shape, eps: float) -> Value:
+    """dx = (dz - mean(dz) - z * mean(dz * z)) / std. An x also moves the mean and the std: hence two more terms."""
+    z, std = _standardise(x, axes, eps)
+    return (dz - Mean.apply(dz, axes, True) - z * Mean.apply(dz * z, axes, True)) / std
 
-    So dweight = sum(dy * z) and dbias = sum(dy). An x also moves the mean and the std, which
-    gives the last two terms of dx = (g - mean(g) - z * mean(g * z)) / std, with g = dy * weight.
-    """
+
+class LayerNorm(Op):
+    """y = weight * z + bias over the last axes, so dz = dy * weight, dweight = sum(dy * z), dbias = sum(dy)."""
 
     @staticmethod
     def forward(x: Array, weight: Array, bias: Array, mean: Array, var: Array, axes: Shape, eps: float) -> Value:
-        return kernels.normalize(x, weight, bias, mean, var, eps)
+        return kernels.layer_norm(x, weight, bias, mean, var, eps)
 
     @staticmethod
     def backward_x(dy: Value, x: Value, weight: Value, axes: Shape, eps: float) -> Value:
-        z, std = _standardise(x, axes, eps)
-        g = dy * weight
-        return (g - Mean.apply(g, axes, True) - z * Mean.apply(g * z, axes, True)) / std
+        return _through_standardising(dy * weight, x, axes, eps)
 
     @staticmethod
     def backward_weight(dy: Value, x: Value, axes: Shape, eps: float) -> Value:
@@ -39,5 +43,41 @@ class Normalize(Op):
         return dy
 
     @staticmethod
-    def backward_all(dy: Array, x: Array, weight: Array, bias: Array, mean: Array, var: Array, axes: Shape, eps: float) -> Value:
-        return kernels.normalize_grads(dy, x, weight, bias, mean, var, axes, eps)
+    def backward_all(dy: Array, x: Array, weight: Array, mean: Array, var: Array, axes: Shape, eps: float) -> Value:
+        return kernels.layer_norm_grads(dy, x, weight, mean, var, axes, eps)
+
+
+class FrozenBatchNorm(Op):
+    """y = weight * (x - mean) / std + bias with a fixed mean and std, so dx = dy * weight / std."""
+
+    @staticmethod
+    def forward(x: Array, weight: Array, bias: Array, mean: Array, var: Array, axes: Shape, eps: float) -> Value:
+        return kernels.batch_norm(x, weight, bias, mean, var, eps)
+
+    @staticmethod
+    def backward_x(dy: Value, weight: Value, var: Array, eps: float) -> Value:
+        return dy * (weight.reshape(var.shape) / (var + eps) ** 0.5)
+
+    @staticmethod
+    def backward_weight(dy: Value, x: Value, mean: Array, var: Array, axes: Shape, eps: float) -> Value:
+        return Sum.apply(dy * (x - mean) / (var + eps) ** 0.5, axes, False)
+
+    @staticmethod
+    def backward_bias(dy: Value, axes: Shape) -> Value:
+        return Sum.apply(dy, axes, False)
+
+
+class BatchNorm(FrozenBatchNorm):
+    """y = weight * z + bias for each channel, so dz = dy * weight, dweight = sum(dy * z), dbias = sum(dy)."""
+
+    @staticmethod
+    def backward_x(dy: Value, x: Value, weight: Value, var: Array, axes: Shape, eps: float) -> Value:  # type: ignore[override]
+        return _through_standardising(dy * weight.reshape(var.shape), x, axes, eps)
+
+    @staticmethod
+    def backward_weight(dy: Value, x: Value, axes: Shape, eps: float) -> Value:  # type: ignore[override]
+        return Sum.apply(dy * _standardise(x, axes, eps)[0], axes, False)
+
+    @staticmethod
+    def backward_all(dy: Array, x: Array, weight: Array, mean: Array, var: Array, axes: Shape, eps: float) -> Value:
+        return kernels.batch_norm_grads(dy, x, weight, mean, var, axes, eps)

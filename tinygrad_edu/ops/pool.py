@@ -6,7 +6,6 @@ from .. import kernels
 from ..autograd import Array, Op, Value
 from ..kernels import Boxes
 from .index import Index
-from .operands import Shape
 
 
 class MaxPool(Op):
@@ -15,34 +14,34 @@ class MaxPool(Op):
     extras = ("winners",)
 
     @staticmethod
-    def forward(x: Array, boxes: Boxes, dilation: Shape) -> Value:
-        return kernels.box_max(x, boxes, dilation)
+    def forward(x: Array, boxes: Boxes) -> Value:
+        return kernels.box_max(x, boxes)
 
     @staticmethod
-    def backward(dy: Value, winners: Array, x_shape: Shape) -> Value:
-        return Unpool.apply(dy, winners, x_shape[2:])
+    def backward(dy: Value, winners: Array, boxes: Boxes) -> Value:
+        return Unpool.apply(dy, winners, boxes)
 
 
 class Unpool(Op):
     """y = zeros with each x added at its winner's place, so dx = dy at those places."""
 
     @staticmethod
-    def forward(x: Array, winners: Array, image: Shape) -> Value:
-        return kernels.unpool(x, winners, image)
+    def forward(x: Array, winners: Array, boxes: Boxes) -> Value:
+        return kernels.unpool(x, winners, boxes)
 
     @staticmethod
-    def backward(dy: Value, winners: Array, image: Shape) -> Value:
+    def backward(dy: Value, winners: Array, boxes: Boxes) -> Value:
         n, c, _, _ = np.indices(winners.shape, sparse=True)
-        return Index.apply(dy, (n, c, *np.unravel_index(winners, image)))
+        return Index.apply(dy, (n, c, *np.unravel_index(winners, boxes.image)))
 
 
 class SumPool(Op):
-    """y = the sum of each box, so a pixel's dx = the sum of dy over the boxes that contain it."""
+    """y = factor * the sum of each box, so dx = factor * the sum of dy over the boxes that hold a pixel."""
 
     @staticmethod
-    def forward(x: Array, boxes: Boxes) -> Value:
-        return kernels.box_sum(x, boxes)
+    def forward(x: Array, boxes: Boxes, factor: float) -> Value:
+        return kernels.box_sum(x, boxes, factor)
 
     @staticmethod
-    def backward(dy: Value, boxes: Boxes, x_shape: Shape) -> Value:
-        return SumPool.apply(dy, kernels.transposed_boxes(boxes, x_shape[2:]))
+    def backward(dy: Value, boxes: Boxes, factor: float) -> Value:
+        return SumPool.apply(dy, boxes.transposed, factor)

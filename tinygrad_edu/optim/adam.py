@@ -6,7 +6,7 @@ import numpy as np
 
 from .._tensor import Tensor
 from ..autograd import Array, Value
-from .optimizer import Group, Params, Stepper, decayed
+from .optimizer import Group, Params, Stepper
 
 
 def adam(p: Array, mean: Array, square: Array, g: Array, rate1: float, rate2: float, *step: float) -> Value:
@@ -43,10 +43,7 @@ class Adam(Stepper):
 
     def _update(self, p: Tensor, gradient: Array, group: Group) -> None:
         lr, (beta1, beta2), step = group["lr"], group["betas"], self._count_step(p)
-        if group["decoupled_weight_decay"]:
-            shrink = 1 - lr * group["weight_decay"]
-        else:
-            shrink, gradient = 1, decayed(gradient, p, group)
+        shrink = 1 - lr * group["weight_decay"] * group["decoupled_weight_decay"]
         # Both averages start at 0, so early on they are too small by a factor of 1 - beta**step.
         size, correction = lr / (1 - beta1**step), (1 - beta2**step) ** -0.5
         slots = self._slots(p, "exp_avg", "exp_avg_sq", *["max_exp_avg_sq"] * group["amsgrad"])

@@ -6,7 +6,7 @@ import numpy as np
 
 from .._tensor import Tensor
 from ..autograd import Array, Value
-from .optimizer import Group, Params, Stepper, decayed
+from .optimizer import Group, Params, Stepper
 
 
 def adagrad(p: Array, total: Array, g: Array, lr: float, eps: float) -> Value:
@@ -29,7 +29,7 @@ class Adagrad(Stepper):
     def _update(self, p: Tensor, gradient: Array, group: Group) -> None:
         lr = group["lr"] / (1 + (self._count_step(p) - 1) * group["lr_decay"])
         slots = self._slots(p, "sum", start=self.defaults["initial_accumulator_value"])
-        self._apply(adagrad, p, slots, decayed(gradient, p, group), lr, group["eps"])
+        self._apply(adagrad, p, slots, gradient, lr, group["eps"])
 
 
 def rmsprop(p: Array, square: Array, velocity: Array, mean: Array, g: Array, lr: float, rate: float, mean_rate: float, momentum: float, eps: float) -> Value:
@@ -57,7 +57,7 @@ class RMSprop(Stepper):
         for name, used in (("momentum_buffer", group["momentum"]), ("grad_avg", group["centered"])):
             slots += self._slots(p, name) if used else [np.zeros_like(slots[0])]
         rate = 1 - group["alpha"]
-        self._apply(rmsprop, p, slots, decayed(gradient, p, group), group["lr"], rate, rate * group["centered"], group["momentum"], group["eps"])
+        self._apply(rmsprop, p, slots, gradient, group["lr"], rate, rate * group["centered"], group["momentum"], group["eps"])
 
 
 def adadelta(p: Array, square: Array, step_square: Array, g: Array, lr: float, rate: float, eps: float) -> Value:
@@ -83,4 +83,4 @@ class Adadelta(Stepper):
     def _update(self, p: Tensor, gradient: Array, group: Group) -> None:
         self._count_step(p)
         slots = self._slots(p, "square_avg", "acc_delta")
-        self._apply(adadelta, p, slots, decayed(gradient, p, group), group["lr"], 1 - group["rho"], group["eps"])
+        self._apply(adadelta, p, slots, gradient, group["lr"], 1 - group["rho"], group["eps"])

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from .. import kernels
-from .._errors import quietly
+from .._errors import QUIET
 from .._tensor import Tensor
 from ..autograd import Array, enable_grad
 from ..autograd.layout import settle
@@ -106,6 +106,8 @@ class Optimizer:
 class Stepper(Optimizer):
     """An optimizer that moves each parameter on its own. A subclass gives `_update`, on arrays."""
 
+    _compiled = False
+
     def __init__(self, params: Params, **defaults: Any) -> None:
         for name, value in defaults.items():
             if name in ("differentiable", "capturable") and value:
@@ -117,25 +119,28 @@ class Stepper(Optimizer):
     def step(self, closure: Callable[[], Any] | None = None) -> Any:
         """Move each parameter that has a gradient. `closure`, if given, computes the loss first."""
         loss = closure and enable_grad(closure)()
-        quietly(self._update_all)
+        QUIET.copy().run(self._update_all)
         return loss
 
     def _update_all(self) -> None:
-        jobs = [(p, group) for group in self.param_groups for p in group["params"] if p._grad is not None]
-        self._compiled = False
-        for p, _ in jobs:  # once one parameter is worth a kernel, that is quicker for the small ones too
-            self._compiled |= p._array.size >= 2 * kernels.LARGE
-        for p, group in jobs:
-            gradient = p._grad._array
-            self._update(p, -gradient if group["maximize"] else gradient, group)
-            p._memory.version += 1
+        for group in self.param_groups:
+            for p in group["params"]:
+                if p._grad is not None:
+                    gradient = -p._grad._array if group["maximize"] else p._grad._array
+                    if group["weight_decay"] and not group.get("decoupled_weight_decay"):
+                        # The gradient of a penalty of weight_decay * p**2 / 2.
+                        gradient = kernels.add_scaled(gradient, p._array, float(group["weight_decay"]))
+                    self._update(p, gradient, group)
+                    p._memory.version += 1
 
     def _update(self, p: Tensor, gradient: Array, group: Group) -> None:
         raise NotImplementedError
 
     def _apply(self, rule: Callable[..., Any], p: Tensor, slots: list[Array], gradient: Array, *numbers: Any) -> None:
         """p, *slots = rule(p, *slots, gradient, *numbers), in place."""
-        kernels.update(rule, (settle(p), *slots), (gradient,), [*map(float, numbers)], self._compiled)
+        # Once one parameter is worth a kernel, that is quicker for the small ones too. The bits are the same.
+        self._compiled = self._compiled or gradient.size >= 2 * kernels.LARGE
+        kernels.update(rule, (p._array, *slots), gradient, numbers, self._compiled)
 
     def _count_step(self, p: Tensor) -> float:
         state = self.state[p]
@@ -159,7 +164,3 @@ class Stepper(Optimizer):
                 raise ValueError(f"the loaded {name} has shape {tuple(value.shape)}, but its parameter has {tuple(p.shape)}")
         return super()._fitted(state, p)
 
-
-def decayed(gradient: Array, p: Tensor, group: Group) -> Array:
-    """The gradient with weight decay, which is that of a penalty of weight_decay * p**2 / 2."""
-    return kernels.add_scaled(gradient, p._array, float(group["weight_decay"])) if group["weight_decay"] else gradient  # type: ignore[no-any-return]

@@ -4,7 +4,7 @@ from typing import Any
 
 from .._tensor import Tensor
 from ..autograd import Array, Value
-from .optimizer import Group, Params, Stepper, decayed
+from .optimizer import Group, Params, Stepper
 
 
 def descend(p: Array, g: Array, lr: float) -> Value:
@@ -37,7 +37,6 @@ class SGD(Stepper):
         )  # fmt: skip
 
     def _update(self, p: Tensor, gradient: Array, group: Group) -> None:
-        gradient = decayed(gradient, p, group)
         if not group["momentum"]:
             return self._apply(descend, p, [], gradient, group["lr"])
         first = self.state[p].get("momentum_buffer") is None  # the first step is not dampened

@@ -25,7 +25,8 @@ def _evaluate(formula: Formula, kinds: str, operands: list[Any], kind: Any, row:
         PER_ROW: lambda operand: vector(operand[row], kind),
         NUMBER: lambda operand: vector(operand, kind),
     }
-    results = formula(*(read[how](operand) for how, operand in zip(kinds, operands, strict=True)))
+    values = [read[how.lower()](operand) for how, operand in zip(kinds, operands, strict=True)]
+    results = formula(*(value != 0 if how.isupper() else value for how, value in zip(kinds, values, strict=True)))
     return list(results) if isinstance(results, tuple) else [results]
 
 

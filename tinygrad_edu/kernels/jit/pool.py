@@ -1,65 +1,78 @@
 """Pooling of channels-last images, a vector of channels at a time."""
 
 import math
+from collections.abc import Callable, Iterator
+from typing import Any
 
-from .staging import Span, loop, share, vectors
+from .staging import Count, Span, either, loop, share, vectors
 from .symbols import Cell, Symbol, vector, where
 from .team import Kernel
 
-# Along each axis, a table lists for every output where its window starts and stops in the input.
+
+class _Place:
+    """One vector of one output pixel, and the box of input pixels that it pools."""
+
+    def __init__(self, pixel: Symbol, at: Symbol, limit: Symbol, real: Count, source: Symbol, channels: Symbol, first: Symbol, pixels: Callable[[], Iterator[Symbol]]) -> None:
+        self.pixel, self.at, self.limit, self.real = pixel, at, limit, real
+        self.source, self.channels, self.first, self.pixels = source, channels, first, pixels
+
+    def load(self, array: Span, pixel: Symbol) -> Symbol:
+        return array.load(self.source + pixel * self.channels, self.real)
+
+    def store(self, array: Span, value: Symbol) -> None:
+        array.store_over(self.at, value, self.real, self.limit)
 
 
-@Kernel
-def window_max(
-    part: Symbol, parts: Symbol, x: Span, out: Span, winners: Span, rows: Span, columns: Span, shape: list[Symbol], dilation: list[Symbol],
-) -> None:  # fmt: skip
-    """The largest number in each window, and the pixel that holds it. A NaN always wins."""
+def _places(part: Symbol, parts: Symbol, out: Span, rows: Span, columns: Span, shape: list[Symbol], dilation: list[Symbol], usual: int = 2) -> Iterator[_Place]:
+    """`rows` and `columns` list where each output's box starts and stops in an input of `shape`."""
     (height, width, channels), tall, wide = shape, rows.size // 2, columns.size // 2
     for line in loop(*share(out.size // (wide * channels), part, parts)):
-        image = x.after(line // tall * height * width * channels)
-        top, bottom = rows[line % tall * 2], rows[line % tall * 2 + 1]
-        for column in loop(0, wide):
-            left, right = columns[2 * column], columns[2 * column + 1]
-            for channel, real in vectors(channels):
-                best, winner = Cell(vector(-math.inf, x.kind)), Cell(vector(top * width + left, winners.kind))
-                for y in loop(top, bottom, dilation[0]):
-                    for pixel in loop(y * width + left, y * width + right, dilation[1]):
-                        value = image.load(pixel * channels + channel, real)
-                        wins = (value > best) | (value != value)
-                        winner.set(where(wins, pixel, winner))
-                        best.set(where(wins, value, best))
-                at = (line * wide + column) * channels + channel
-                out.store_over(at, best, real, (line + 1) * wide * channels)
-                winners.store_over(at, winner, real, (line + 1) * wide * channels)
+        y, image = line % tall, line // tall * height * width * channels
+        top, bottom = rows[2 * y], rows[2 * y + 1]
+        for x in loop(0, wide):
+            left, right = columns[2 * x], columns[2 * x + 1]
+            first = top * width + left
+            # Loops of one or two turns cost more than their work, so the usual box is unrolled.
+            for small in either((bottom - top == usual) & (right - left == usual) & (dilation[0] * dilation[1] == 1)):
+
+                def pixels() -> Iterator[Symbol]:
+                    if small:
+                        return (first + i * width + j for i in range(usual) for j in range(usual))
+                    return (row * width + column for row in loop(top, bottom, dilation[0]) for column in loop(left, right, dilation[1]))
+
+                for channel, real in vectors(channels):
+                    at, limit = (line * wide + x) * channels + channel, (line + 1) * wide * channels
+                    yield _Place(y * wide + x, at, limit, real, image + channel, channels, first, pixels)
 
 
 @Kernel
-def scatter(part: Symbol, parts: Symbol, values: Span, winners: Span, out: Span, batch: Symbol, channels: Symbol) -> None:
-    """out = zeros, then out[n, winners[n, i, c], c] += values[n, i, c]"""
-    count, size = values.size // batch, out.size // batch
-    for image in loop(*share(batch, part, parts)):
-        target = out.after(image * size)
-        for at, real in vectors(size):
-            target.store(at, 0, real)
-        for first in loop(image * count, (image + 1) * count, channels):
-            for channel in loop(0, channels):
-                at = channels * winners[first + channel] + channel
-                target[at] = target[at] + values[first + channel]
+def box_max(part: Symbol, parts: Symbol, x: Span, out: Span, winners: Span, *boxes: Any) -> None:
+    """The largest number in each box, and the pixel that holds it. A NaN always wins."""
+    for place in _places(part, parts, out, *boxes):
+        best, winner = Cell(vector(-math.inf, x.kind)), Cell(vector(place.first, winners.kind))
+        for pixel in place.pixels():
+            value = place.load(x, pixel)
+            wins = (value > best) | (value != value)
+            winner.set(where(wins, pixel, winner))
+            best.set(where(wins, value, best))
+        place.store(out, best)
+        place.store(winners, winner)
 
 
 @Kernel
-def window_sum(part: Symbol, parts: Symbol, x: Span, out: Span, rows: Span, columns: Span, shape: list[Symbol]) -> None:
-    (height, width, channels), tall, wide = shape, rows.size // 2, columns.size // 2
-    for line in loop(*share(out.size // (wide * channels), part, parts)):
-        image = x.after(line // tall * height * width * channels)
-        top, bottom = rows[line % tall * 2], rows[line % tall * 2 + 1]
-        for column in loop(0, wide):
-            left, right = columns[2 * column], columns[2 * column + 1]
-            for channel, real in vectors(channels):
-                total = Cell(vector(0, x.kind))
-                for y in loop(top, bottom):
-                    subtotal = Cell(vector(0, x.kind))  # keeps rounding small in a large window
-                    for pixel in loop(y * width + left, y * width + right):
-                        subtotal.set(subtotal + image.load(pixel * channels + channel, real))
-                    total.set(total + subtotal)
-                out.store_over((line * wide + column) * channels + channel, total, real, (line + 1) * wide * channels)
+def box_sum(part: Symbol, parts: Symbol, x: Span, out: Span, factor: Symbol, *boxes: Any) -> None:
+    for place in _places(part, parts, out, *boxes, usual=1):
+        total = Cell(vector(0, x.kind))
+        for pixel in place.pixels():
+            total.set(total + place.load(x, pixel))
+        place.store(out, total * factor)
+
+
+@Kernel
+def unpool(part: Symbol, parts: Symbol, values: Span, winners: Span, out: Span, *boxes: Any) -> None:
+    """Each pixel sums the values of the boxes that it won. Its own box lists those that it was in."""
+    for place in _places(part, parts, out, *boxes, usual=1):
+        total = Cell(vector(0, values.kind))
+        for box in place.pixels():
+            total.set(total + where(place.load(winners, box) == place.pixel, place.load(values, box), 0))
+        place.store(out, total)

@@ -48,7 +48,7 @@ def _tabulate(axes: Axes, start: Symbol, count: Symbol, tables: dict[int, Span])
         done.set(done + run)
 
 
-def _even_blocks(start: Symbol, stop: Symbol, most: int, unit: int) -> Any:
+def _even_blocks(start: Symbol, stop: Symbol, most: Any, unit: int) -> Any:
     """Yield (first, count) for equal blocks of at most `most`: a short last block would be slow."""
     blocks = (stop - start + (most - 1)) // most
     for block in loop(0, blocks):
@@ -124,12 +124,14 @@ def _multiply(lanewise: bool, part: Symbol, parts: Symbol, a: Span, b: Span, out
     a_rows, out_rows = (Span.on_stack(INT64, ROW_BLOCK + ROW_UNIT) for _ in range(2))
     a_depth, b_depth = (Span.on_stack(INT64, DEPTH_BLOCK) for _ in range(2))
     panel = Span.on_stack(a.kind, (DEPTH_BLOCK + lanes) * widest)
+    # A shallow product is mostly stores, which run faster along a few rows than down many.
+    row_block = where((_size(depth) < 32) & (columns[0] > 2 * widest), ROW_UNIT, ROW_BLOCK)
     for item in loop(*bounds[0]):
         a_item, b_item, out_item = (
             span.after(origins[array] + _offset(batch, item, array))
             for array, span in [(A, a), (B, b), (OUT, out)]
         )
-        for first_row, height in _even_blocks(*bounds[1], ROW_BLOCK, ROW_UNIT):
+        for first_row, height in _even_blocks(*bounds[1], row_block, ROW_UNIT):
             _tabulate(rows, first_row, height, {A: a_rows, OUT: out_rows})
             for i in loop(height, height + TILES[0][0]):
                 a_rows[i], out_rows[i] = a_rows[height - 1], out_rows[height - 1]

@@ -1,13 +1,26 @@
-"""exp, tanh and erf on whole vectors. The C library offers them only one number at a time."""
+"""exp, log, tanh and their kin on whole vectors. The C library offers them only one number at a time."""
 
 import math
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 from llvmlite import ir
 
 from .. import special
-from .symbols import INT32, NUMPY, Symbol, bits, call, element, fma, intrinsic, where, writer
+from .symbols import (
+    INT32,
+    NUMPY,
+    Symbol,
+    bits,
+    call,
+    element,
+    fma,
+    intrinsic,
+    vector,
+    where,
+    writer,
+)
 
 _LN2_HEAD = 0.693145751953125  # ln 2 to 16 bits, so that an integer times it is exact
 _LN2_TAIL = 1.4286068203094173e-06
@@ -21,13 +34,26 @@ def _polynomial(coefficients: Iterable[float], x: Symbol) -> Symbol:
     return y
 
 
+def _format(x: Symbol) -> tuple[Any, Any]:
+    """The layout of x's floats, and the type of as many integers of their size."""
+    size = bits(x.code.type)
+    return np.finfo(f"f{size // 8}"), ir.VectorType(ir.IntType(size), x.code.type.count)
+
+
+def _bits_as(x: Symbol, kind: Any) -> Symbol:
+    return Symbol(writer.builder.bitcast(x.code, kind))
+
+
+def _bits_of(number: Any) -> int:
+    return int(number.view(f"i{number.itemsize}"))
+
+
 def _split_exp(x: Symbol) -> tuple[Symbol, Symbol, Symbol]:
     """(s, t, q) with exp(x) = s * t * (1 + q): x = n ln 2 + r, s * t = 2**n, q = exp(r) - 1.
 
     2**n comes as two factors because it may itself overflow or vanish where exp(x) does not.
     """
-    kind, builder = x.code.type, writer.builder
-    info = np.finfo(np.float32 if bits(kind) == 32 else np.float64)
+    kind, (info, integers) = x.code.type, _format(x)
     limit = 1.3 * math.log(info.max)
     x = where(x > limit, limit, where(x < -limit, -limit, x))
     # Adding this pushes the fraction out of the mantissa, and leaves n in its low bits.
@@ -36,11 +62,9 @@ def _split_exp(x: Symbol) -> tuple[Symbol, Symbol, Symbol]:
     r = fma(rounded - rounder, -_LN2_TAIL, fma(rounded - rounder, -_LN2_HEAD, x))
     terms = 7 if bits(kind) == 32 else 13
     q = r * _polynomial((1 / math.factorial(k + 1) for k in range(terms)), r)
-    integers = ir.VectorType(ir.IntType(bits(kind)), kind.count)
-    n = Symbol(builder.bitcast(rounded.code, integers))
-    n = n - int(info.dtype.type(rounder).view(f"i{info.dtype.itemsize}"))
+    n = _bits_as(rounded, integers) - _bits_of(info.dtype.type(rounder))
     s, t = ((half + (info.maxexp - 1)) << info.nmant for half in (n >> 1, n - (n >> 1)))
-    return Symbol(builder.bitcast(s.code, kind)), Symbol(builder.bitcast(t.code, kind)), q
+    return _bits_as(s, kind), _bits_as(t, kind), q
 
 
 def exp(x: Symbol) -> Symbol:
@@ -76,4 +100,33 @@ def erf(x: Symbol) -> Symbol:
     return call("copysign", expm1(size * _polynomial(fit, size)), x)
 
 
-NUMPY.update({np.exp: exp, np.expm1: expm1, np.tanh: tanh, special.erf: erf})
+def log(x: Symbol) -> Symbol:
+    """log(2**n * m) = n ln 2 + 2 atanh((m - 1) / (m + 1)), with m near 1. For normal, positive x."""
+    info, integers = _format(x)
+    raw = _bits_as(x, integers)
+    n = (raw - _bits_of(info.dtype.type(math.sqrt(0.5)))) >> info.nmant
+    m = _bits_as(raw - (n << info.nmant), x.code.type)
+    return fma(vector(n, element(x.code.type)), math.log(2), _twice_atanh((m - 1) / (m + 1), 5))
+
+
+def _twice_atanh(s: Symbol, terms: int) -> Symbol:
+    count = terms if bits(s.code.type) == 32 else 5 * terms // 2
+    return s * _polynomial((2 / (2 * k + 1) for k in range(count)), s * s)
+
+
+def log1p(x: Symbol) -> Symbol:
+    """log(1 + x), for the 0 <= x <= 1 that activations give it."""
+    return _twice_atanh(x / (2 + x), 7)
+
+
+def cos_sin_of_turns(turns: Symbol) -> tuple[Symbol, Symbol]:
+    """The cosine and the sine of 2 pi turns, for turns in [0, 1), to float32's precision."""
+
+    def sine(t: Symbol) -> Symbol:  # for |t| <= 1/4
+        return t * _polynomial(((-1) ** k * math.tau ** (2 * k + 1) / math.factorial(2 * k + 1) for k in range(7)), t * t)
+
+    t = where(turns > 0.5, turns - 1, turns)
+    return sine(0.25 - abs(t)), call("copysign", sine(np.minimum(abs(t), 0.5 - abs(t))), t)
+
+
+NUMPY.update({np.log1p: log1p, np.exp: exp, np.expm1: expm1, np.tanh: tanh, special.erf: erf})

@@ -132,7 +132,7 @@ def convert(value: Any, kind: Any) -> Any:
     if is_float(code.type):
         return (builder.fpext if wider else builder.fptrunc)(code, kind)
     if is_float(kind):
-        return builder.sitofp(code, kind)
+        return (builder.uitofp if bits(code.type) == 1 else builder.sitofp)(code, kind)
     return (builder.sext if wider else builder.trunc)(code, kind)
 
 

@@ -157,14 +157,15 @@ class _Team:
         self.board[YIELD] = ctypes.cast(give_way, ctypes.c_void_p).value
         self.awake = threading.Event()
         self.helpers: list[threading.Thread] = []
-        self.size = threads.get_num_threads()
+        self.asleep = True
 
     def wake(self) -> None:
         with _hiring:
-            while len(self.helpers) < self.size - 1:
+            while len(self.helpers) < threads.get_num_threads() - 1:
                 helper = threading.Thread(target=self._help, args=[_serving()], name="tinygrad_edu", daemon=True)
                 helper.start()
                 self.helpers.append(helper)
+        self.asleep = False
         self.awake.set()
 
     def _help(self, serving: Any) -> None:
@@ -172,6 +173,7 @@ class _Team:
             self.awake.wait()
             serving.entry_point(self.board)
             self.awake.clear()
+            self.asleep = True
             if self.board[UNCLAIMED] or self.board[DISMISSED]:  # posted while this thread dozed off
                 self.awake.set()
 
@@ -200,6 +202,8 @@ def _start_afresh() -> None:
 _team: _Team
 _hiring: threading.Lock
 _start_afresh()
+threads.on_change(lambda: _team.dismiss())
+threads.on_change(_start_afresh)
 atexit.register(lambda: _team.dismiss())  # no helper may be in compiled code when that is unloaded
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_start_afresh)  # threads do not survive a fork
@@ -234,12 +238,8 @@ class Kernel:
     def __call__(self, parts: int, *args: Any) -> None:
         dtype = args[0].dtype
         launch, address, _ = self._compiled.get(dtype) or self._compile(dtype, args)
-        if parts > 1:
-            if _team.size != threads.get_num_threads():
-                _team.dismiss()
-                _start_afresh()
-            if not _team.awake.is_set():
-                _team.wake()
+        if parts > 1 and _team.asleep:
+            _team.wake()
         launch(_team.board, parts, (address, args))
 
     def _compile(self, dtype: Any, args: tuple[Any, ...]) -> tuple[Any, int, Any]:

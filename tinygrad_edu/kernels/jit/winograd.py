@@ -8,6 +8,8 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from typing import Any
 
+import numpy as np
+
 from ..winograd import STEP, matrices, patch_side
 from .cpu import REGISTERS, VECTOR_BYTES
 from .product import TILES, tile
@@ -55,11 +57,13 @@ def _times(matrix: Any, column: Sequence[Symbol]) -> list[Symbol]:
     results: list[Symbol] = []
     for i, row in enumerate(matrix):
         terms = [(j, float(factor)) for j, factor in enumerate(row) if factor]
-        if len(matrix) >= len(row) and i % 2 and i + 1 < len(matrix):
-            twin = matrix[i + 1]
+        if len(results) > i:
+            continue
+        twin = matrix[min(i + 1, len(matrix) - 1)]
+        if np.allclose(abs(row), abs(twin)) and (row * twin).min() < 0 < (row * twin).max():
             same, opposite = ([(factor, column[j]) for j, factor in terms if (twin[j] * factor > 0) == side] for side in (True, False))
             results += [combine(same) + combine(opposite), combine(same) - combine(opposite)]
-        elif len(results) == i:
+        else:
             results.append(combine([(factor, column[j]) for j, factor in terms]))
     return results
 
@@ -77,33 +81,39 @@ def _sandwich(matrix: Any, read: Callable[[Any, Any], Symbol], write: Callable[[
 
 
 class _Images:
-    """Channels-last images, cut into a grid of patches that are STEP apart."""
+    """Channels-last images, cut into a grid of patches that are STEP apart.
 
-    def __init__(self, memory: Span, shape: Sequence[Any], ragged: bool, grid: Sequence[Any] = (1, 1), padding: Sequence[Any] = (0, 0)) -> None:
+    With a `stride`, a patch takes only every so many pixels. It is taken once for each of
+    `phases` x `phases` neighbouring starts, and those count as further channels.
+    """
+
+    def __init__(self, memory: Span, shape: Sequence[Any], ragged: bool, grid: Sequence[Any] = (1, 1), padding: Sequence[Any] = (0, 0), stride: Any = 1, phases: Any = 1) -> None:
         self.memory, self.shape, self.ragged = memory, shape, ragged
-        self.grid, self.padding = grid, padding
+        self.grid, self.padding, self.stride, self.phases = grid, padding, stride, phases
 
     def _vectors(self, patch: Symbol, side: int) -> Iterator[tuple[Symbol, Count, Callable[[Any, Any], Span]]]:
         """Yield (channel, count, pixel) for each vector of channels, with pixel(i, j) its place."""
         (_, height, width, channels), (down, across) = self.shape, self.grid
         image = patch // (down * across)
-        top, left = patch // across % down * STEP - self.padding[0], patch % across * STEP - self.padding[1]
+        top, left = patch // across % down * STEP, patch % across * STEP
         offsets = Span.on_stack(INT64, side * side)
-        for i in loop(0, side):
-            for j in range(side):
-                y, x = top + i, left + j
-                inside = (y >= 0) & (y < height) & (x >= 0) & (x < width)
-                offsets[i * side + j] = where(inside, ((image * height + y) * width + x) * channels, -1)
         # Pixels outside the image read from, or write to, this one vector, in place of a branch.
         outside = Span.on_stack(FLOAT32, LANES)
         outside.store(0, 0)
-        for channel in loop(0, channels, LANES):
+        for phase in loop(0, self.phases * self.phases):
+            shifts = phase // self.phases - self.padding[0], phase % self.phases - self.padding[1]
+            for i in loop(0, side):
+                for j in range(side):
+                    y, x = (top + i) * self.stride + shifts[0], (left + j) * self.stride + shifts[1]
+                    inside = (y >= 0) & (y < height) & (x >= 0) & (x < width)
+                    offsets[i * side + j] = where(inside, ((image * height + y) * width + x) * channels, -1)
+            for channel in loop(0, channels, LANES):
 
-            def pixel(i: Any, j: Any, channel: Symbol = channel) -> Span:
-                at = offsets[i * side + j]
-                return outside.instead_of(self.memory.after(at + channel), at < 0)
+                def pixel(i: Any, j: Any, channel: Symbol = channel) -> Span:
+                    at = offsets[i * side + j]
+                    return outside.instead_of(self.memory.after(at + channel), at < 0)
 
-            yield channel, channels - channel if self.ragged else None, pixel
+                yield phase * channels + channel, channels - channel if self.ragged else None, pixel
 
     def to_planes(self, matrix: Any, patch: Symbol, planes: _Planes, row: Symbol) -> None:
         for channel, real, pixel in self._vectors(patch, matrix.shape[1]):
@@ -164,11 +174,11 @@ def _filters(job: str, size: int, ragged: bool, part: Symbol, parts: Symbol, fil
 
 def _slide(
     job: str, size: int, ragged: bool, part: Symbol, parts: Symbol, x: Span, y: Span, points: Span, extra: Span, x_planes: Span, y_planes: Span, spoilt: Span,
-    x_shape: list[Symbol], y_shape: list[Symbol], grid: list[Symbol], padding: list[Symbol], block: Symbol,
+    x_shape: list[Symbol], y_shape: list[Symbol], grid: list[Symbol], x_place: list[Symbol], y_place: list[Symbol], block: Symbol,
 ) -> None:  # fmt: skip
     """Compute y from the filters' `points` and the bias `extra`; or, from y's gradient, the filters' into `extra`."""
-    (into, filtering, out_of), channels, width = matrices(size), x_shape[3], y_shape[3]
-    inputs, outputs = _Images(x, x_shape, ragged, grid, padding), _Images(y, y_shape, ragged, grid)
+    (into, filtering, out_of), channels, width = matrices(size), x_shape[3] * x_place[2] * x_place[2], y_shape[3]
+    inputs, outputs = _Images(x, x_shape, ragged, grid, x_place[:2], x_place[2], x_place[2]), _Images(y, y_shape, ragged, grid, y_place[:2], y_place[2])
     v, m = _Planes(x_planes, size, block, channels, part), _Planes(y_planes, size, block, width, part)
     u = _Planes(points, size, channels, width, 0 if job == "correlate" else part)
     low, high = share(x_shape[0] * grid[0] * grid[1], part, parts)

@@ -125,9 +125,9 @@ def _drop(x: Tensor, p: float, training: bool, inplace: bool, whole_channels: bo
         return _deliver(x, x * 0, inplace)
     if whole_channels:
         shape = x.shape[:2] + (1,) * (x.ndim - 2)
-        mask = default_generator.scaled_mask(shape.numel(), 1 - p, dtype).reshape(shape)
+        mask = default_generator.twister.scaled_mask(shape.numel(), 1 - p, dtype).reshape(shape)
     else:
-        mask = in_memory_order(default_generator.scaled_mask(x.numel(), 1 - p, dtype), x)
+        mask = in_memory_order(default_generator.twister.scaled_mask(x.numel(), 1 - p, dtype), x)
     return _deliver(x, x * mask, inplace)
 
 

@@ -6,6 +6,8 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+
 from ... import kernels, ops
 from ..._errors import quietly
 from ..._tensor import Tensor
@@ -13,28 +15,26 @@ from ...functions.calling import Shape, api, labelled, to_ints
 from ...ops.operands import floats
 
 
-def _standardised(x: Tensor, weight: Any, bias: Any, axes: Shape, eps: float) -> tuple[Tensor, Any, Any]:
-    """The normalised x, and the mean and the variance that it had."""
+def _layer_norm(x: Tensor, weight: Any, bias: Any, axes: Shape, eps: float) -> Tensor:
     weight, bias = 1.0 if weight is None else weight, 0.0 if bias is None else bias
     if not x.numel():
-        return x * weight + bias, None, None
-    mean, var = quietly(kernels.moments, x._array, axes)
-    return ops.Normalize.apply(x, weight, bias, mean, var, axes, float(eps)), mean, var
+        return x * weight + bias
+    return ops.LayerNorm.apply(x, weight, bias, *quietly(kernels.moments, x._array, axes), axes, float(eps))
 
 
-def _per_channel(x: Tensor, *vectors: Tensor | None) -> list[Any]:
-    """Each vector shaped to broadcast along x's channels."""
-    floats(x._array, *(vector._array for vector in vectors if vector is not None))
-    if x.ndim < 2:
-        raise ValueError(f"expected (batch, channels, ...), but got shape {x._array.shape}")
-    for vector in vectors:
-        if vector is not None and vector._array.size != x.shape[1]:
+def _per_channel(x: Tensor, *vectors: Tensor | None) -> Shape:
+    """Check that each vector has a number for each channel, and return the shape that lines it up."""
+    shape, arrays = x._array.shape, [vector._array for vector in vectors if vector is not None]
+    floats(x._array, *arrays)
+    if len(shape) < 2:
+        raise ValueError(f"expected (batch, channels, ...), but got shape {shape}")
+    for array in arrays:
+        if array.shape != shape[1:2]:
             raise RuntimeError(
-                f"the layer has {vector._array.size} channels, but the input {x._array.shape} has "
-                f"{x.shape[1]}. Set num_features to the previous layer's number of outputs"
+                f"the layer has {array.size} channels, but the input {shape} has {shape[1]}. Set "
+                "num_features to the previous layer's number of outputs"
             )
-    shape = (x.shape[1], *[1] * (x.ndim - 2))
-    return [vector if vector is None or vector.shape == shape else ops.Reshape.apply(vector, shape) for vector in vectors]
+    return (1, shape[1]) + (1,) * (len(shape) - 2)
 
 
 @api
@@ -46,28 +46,31 @@ def batch_norm(
 
     In training, the running statistics move toward the batch's; otherwise they stand in for them.
     """
-    weight, bias, *running = _per_channel(input, weight, bias, running_mean, running_var)
-    if (running_mean is None) != (running_var is None) or (running_mean is None and not training):
+    x, lined_up = input._array, _per_channel(input, weight, bias, running_mean, running_var)
+    running = [tensor._array.reshape(lined_up) for tensor in (running_mean, running_var) if tensor is not None]
+    if len(running) == 1 or not (running or training):
         raise RuntimeError("running_mean and running_var must both be given, unless training=True and neither is")
-    if not training:
-        scale = (1.0 if weight is None else weight) / (running[1] + eps).sqrt()
-        shift = (0.0 if bias is None else bias) - running[0] * scale
-        return labelled(ops.MulAdd.apply(input, scale, shift), "NativeBatchNormBackward0")
-    count = len(input) * math.prod(input.shape[2:])
-    if count == 1:
+    if running and (running_mean.requires_grad or running_var.requires_grad):  # type: ignore[union-attr]
+        raise RuntimeError("the running statistics have no gradient: detach() them")
+    affine = (np.ones(x.shape[1], x.dtype) if weight is None else weight, np.zeros(x.shape[1], x.dtype) if bias is None else bias)
+    axes, count = (0, *range(2, x.ndim)), len(x) * math.prod(x.shape[2:])
+    if training and count == 1:
         raise ValueError(
-            f"Expected more than 1 value per channel when training, but got shape {input._array.shape}. "
+            f"Expected more than 1 value per channel when training, but got shape {x.shape}. "
             "Call model.eval() to predict, or drop a last batch of one with drop_last=True"
         )
-    y, mean, var = _standardised(input, weight, bias, (0, *range(2, input.ndim)), eps)
-    if running_mean is not None and mean is not None:
-        for tensor, batch in zip(running, (mean, var * (count / (count - 1))), strict=True):
-            quietly(_move_toward, tensor._array, batch[0], momentum)
-    return labelled(y, "NativeBatchNormBackward0")
+    if training and x.size:
+        op, (mean, var) = ops.BatchNorm, quietly(kernels.moments, x, axes)
+        if running:
+            quietly(_move_toward, running, (mean, var * (count / (count - 1))), momentum)
+    else:
+        op, (mean, var) = ops.FrozenBatchNorm, [array.copy() for array in running] or np.ones((2, *lined_up), x.dtype)  # type: ignore[assignment]
+    return labelled(op.apply(input, *affine, mean, var, axes, float(eps)), "NativeBatchNormBackward0")
 
 
-def _move_toward(average: Any, value: Any, momentum: float) -> None:
-    average[...] = momentum * value + (1 - momentum) * average
+def _move_toward(averages: Any, values: Any, momentum: float) -> None:
+    for average, value in zip(averages, values, strict=True):
+        average[...] = momentum * value + (1 - momentum) * average
 
 
 @api
@@ -81,15 +84,15 @@ def layer_norm(input: Tensor, normalized_shape: Sequence[int], weight: Tensor | 
             "and the shape of the weight and the bias"
         )
     axes = tuple(range(input.ndim - len(shape), input.ndim))
-    return labelled(_standardised(input.contiguous(), weight, bias, axes, eps)[0], "NativeLayerNormBackward0")
+    return labelled(_layer_norm(input.contiguous(), weight, bias, axes, eps), "NativeLayerNormBackward0")
 
 
 @api
 def group_norm(input: Tensor, num_groups: int, weight: Tensor | None = None, bias: Tensor | None = None, eps: float = 1e-5) -> Tensor:
     """`layer_norm` over each group of channels, then a scale and a shift for each channel."""
-    weight, bias = _per_channel(input, weight, bias)
+    lined_up = _per_channel(input, weight, bias)
     if num_groups < 1 or input.shape[1] % num_groups:
         raise RuntimeError(f"the channels of shape {input._array.shape} do not divide into {num_groups} groups")
     groups = input.reshape(len(input), num_groups, math.prod(input.shape[1:]) // num_groups)
-    z = _standardised(groups, None, None, (2,), eps)[0].view(input.shape)
-    return labelled(ops.MulAdd.apply(z, 1.0 if weight is None else weight, 0.0 if bias is None else bias), "NativeGroupNormBackward0")
+    z = _layer_norm(groups, None, None, (2,), eps).view(input.shape)
+    return labelled(ops.MulAdd.apply(z, 1.0 if weight is None else weight.view(lined_up), 0.0 if bias is None else bias.view(lined_up)), "NativeGroupNormBackward0")

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import functools
+import math
 from collections.abc import Callable
 from typing import Any
 
@@ -32,26 +34,36 @@ def _adaptive(x: Tensor, output_size: Any, rank: int) -> Boxes:
     return kernels.adaptive_boxes(image, sizes)
 
 
-def _largest(x: Tensor, boxes: Boxes, dilation: tuple[int, int], return_indices: bool) -> Any:
-    if any((table[:, 0] >= table[:, 1]).any() for table in boxes if dilation != (1, 1)):
-        raise RuntimeError(f"with dilation {dilation}, a window falls wholly on the padding of an input of size {x._array.shape[2:]}")
-    y = labelled(ops.MaxPool.apply(x, boxes, dilation), "MaxPool2DWithIndicesBackward0")
+def _largest(x: Tensor, boxes: Boxes, return_indices: bool) -> Any:
+    if boxes.dilation != (1, 1) and min(lengths.min() for lengths in boxes.lengths) < 1:
+        raise RuntimeError(f"with dilation {boxes.dilation}, a window falls wholly on the padding of an input of size {boxes.image}")
+    y = labelled(ops.MaxPool.apply(x, boxes), "MaxPool2DWithIndicesBackward0")
     if not return_indices:
         return y
-    return y, wrap(np.ascontiguousarray(kernels.box_max(x._array, boxes, dilation)[1], np.int64))
+    return y, wrap(np.ascontiguousarray(kernels.box_max(x._array, boxes)[1], np.int64))
 
 
-def _average(x: Tensor, boxes: Boxes, lengths: Any, divisor: int | None, label: str) -> Tensor:
-    """Each box's sum, over `divisor` or else the product of its two `lengths`."""
-    counts = np.outer(*lengths) if divisor is None else np.array(divisor)
-    if not counts.all():
+@functools.lru_cache(256)
+def _counts(boxes: Boxes, padded: Window | None) -> Any:
+    """The number of pixels in each box, with those of a window's padding; an int if all are equal."""
+    lengths = boxes.lengths
+    if padded:
+        lengths = [
+            np.minimum(size, length + 2 * margin - step * np.arange(count))
+            for count, length, size, step, margin in zip(boxes.output, boxes.image, *padded[:3], strict=True)
+        ]
+    counts = np.outer(*lengths)
+    return int(counts.max()) if counts.min() == counts.max() else counts
+
+
+def _average(x: Tensor, boxes: Boxes, counts: Any, label: str) -> Tensor:
+    if not isinstance(counts, int):
+        return labelled(ops.SumPool.apply(x, boxes, 1.0) / counts.astype(x._array.dtype), label)
+    if not counts:
         raise RuntimeError("the divisor must not be zero")
-    uniform = counts.min() == counts.max()
-    return labelled(ops.SumPool.apply(x, boxes) / (int(counts.max()) if uniform else counts.astype(x._array.dtype)), label)
-
-
-def _lengths(boxes: Boxes) -> list[Any]:
-    return [table[:, 1] - table[:, 0] for table in boxes]
+    if x._array.flags.c_contiguous and boxes.output == (1, 1) and counts == math.prod(boxes.image) == math.prod(lengths[0] for lengths in boxes.lengths):
+        return ops.Mean.apply(x, (2, 3), True)
+    return labelled(ops.SumPool.apply(x, boxes, 1 / counts), label)
 
 
 def _max_pool(rank: int) -> Callable[..., Any]:
@@ -60,7 +72,7 @@ def _max_pool(rank: int) -> Callable[..., Any]:
         ceil_mode: bool = False, return_indices: bool = False,
     ) -> Any:
         window = to_window(rank, kernel_size, kernel_size if stride in (None, (), []) else stride, padding, dilation, ceil_mode)
-        return on_images(input, rank, lambda x: _largest(x, _sliding(x, window), window.dilation, return_indices))
+        return on_images(input, rank, lambda x: _largest(x, _sliding(x, window), return_indices))
 
     return renamed(f"max_pool{rank}d", max_pool, "The largest number under each position of a window.")
 
@@ -74,13 +86,8 @@ def _avg_pool(rank: int) -> Callable[..., Tensor]:
 
         def run(x: Tensor) -> Tensor:
             boxes = _sliding(x, window)
-            lengths = _lengths(boxes)
-            if count_include_pad:
-                lengths = [
-                    np.minimum(size, length + 2 * margin - step * np.arange(len(table)))
-                    for table, length, size, step, margin in zip(boxes, x.shape[2:], *window[:3], strict=True)
-                ]
-            return _average(x, boxes, lengths, divisor_override, "AvgPool2DBackward0")
+            counts = _counts(boxes, window if count_include_pad else None) if divisor_override is None else int(divisor_override)
+            return _average(x, boxes, counts, "AvgPool2DBackward0")
 
         return on_images(input, rank, run)
 
@@ -91,7 +98,7 @@ def _adaptive_avg_pool(rank: int) -> Callable[[Tensor, Any], Tensor]:
     def adaptive_avg_pool(input: Tensor, output_size: Any) -> Tensor:
         def run(x: Tensor) -> Tensor:
             boxes = _adaptive(x, output_size, rank)
-            return _average(x, boxes, _lengths(boxes), None, "AdaptiveAvgPool2DBackward0")
+            return _average(x, boxes, _counts(boxes, None), "AdaptiveAvgPool2DBackward0")
 
         return on_images(input, rank, run)
 
@@ -100,7 +107,7 @@ def _adaptive_avg_pool(rank: int) -> Callable[[Tensor, Any], Tensor]:
 
 def _adaptive_max_pool(rank: int) -> Callable[..., Any]:
     def adaptive_max_pool(input: Tensor, output_size: Any, return_indices: bool = False) -> Any:
-        return on_images(input, rank, lambda x: _largest(x, _adaptive(x, output_size, rank), (1, 1), return_indices))
+        return on_images(input, rank, lambda x: _largest(x, _adaptive(x, output_size, rank), return_indices))
 
     return renamed(f"adaptive_max_pool{rank}d", adaptive_max_pool, "Maxima over as many windows as `output_size` asks for.")
 

@@ -22,8 +22,10 @@ def per_axis(value: Any, rank: int, name: str) -> tuple[int, ...]:
 
 def to_window(rank: int, size: Sizes, stride: Sizes, padding: Sizes, dilation: Sizes, ceil_mode: bool = False) -> Window:
     """A 2-d window. A 1-d one slides along an image of height 1."""
-    given = (tuple(value) if isinstance(value, list) else value for value in (size, stride, padding, dilation))
-    return _window(rank, *given, ceil_mode)
+    try:
+        return _window(rank, size, stride, padding, dilation, ceil_mode)
+    except TypeError:  # a list cannot be a key of the cache
+        return _window.__wrapped__(rank, size, stride, padding, dilation, ceil_mode)
 
 
 @functools.lru_cache(256, typed=True)
@@ -36,8 +38,8 @@ def _window(rank: int, *args: Any) -> Window:
     return Window(*pairs, ceil_mode=bool(args[-1]))  # type: ignore[misc]
 
 
-def check_fits(window: Window, image: Sequence[int]) -> None:
-    if min(window.output_size(tuple(image))) < 1:
+def check_fits(window: Window, image: tuple[int, ...]) -> None:
+    if min(window.output_size(image)) < 1:
         raise RuntimeError(
             f"a window of size {window.size} and dilation {window.dilation} does not fit an input of size "
             f"{tuple(image[-2:])} with padding {window.padding}. Use a smaller kernel, more padding or fewer poolings"

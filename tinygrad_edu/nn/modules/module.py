@@ -222,12 +222,15 @@ class Module:
     # Dtypes and devices
 
     def to(self, *args: Any, memory_format: memory_format | None = None, **kwargs: Any) -> Self:
-        """Convert the floating-point parameters and buffers in place, as `Tensor.to` would."""
+        """Convert the floating-point parameters and buffers in place, as `Tensor.to` would.
+
+        `memory_format` changes nothing: the kernels already work channels-last.
+        """
         if not Tensor().to(*args, **kwargs).is_floating_point():
             raise TypeError("a module can be converted only to a floating-point dtype")
         for tensor in (*self.parameters(), *self.buffers()):
             if tensor.is_floating_point():
-                tensor.data = tensor.data.to(*args, memory_format=memory_format if tensor.ndim == 4 else None, **kwargs)
+                tensor.data = tensor.data.to(*args, **kwargs)
                 if tensor._grad is not None:
                     tensor._grad = tensor._grad.to(tensor.dtype)
         return self

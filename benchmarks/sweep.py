@@ -129,4 +129,10 @@ def one_pass(torch, case, tuned=False):
     if not case.backward:
         return torch.no_grad()(lambda: case.function(torch, *inputs))
     dy = tensor(tuple(case.function(torch, *inputs).shape), True)
-    return lambda: torch.autograd.grad(case.function(torch, *inputs), inputs, dy)
+
+    def run():
+        for x in inputs:
+            x.grad = None
+        case.function(torch, *inputs).backward(dy)
+
+    return run

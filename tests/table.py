@@ -435,6 +435,20 @@ def _(draw):
     return f, [Input((2, rows, 2)), Input((2, columns, 2)), Input((2, columns, 3)), *mask]
 
 
+@row("lstm", "Lstm")
+def _(draw):
+    steps, batch, width = ints(draw, 1, 3, 3)
+
+    def run(module, x, h, c, *weights):
+        layer = module.nn.LSTM(2, width, bias=False).to(x.dtype)
+        layer._parameters.update(weight_ih_l0=weights[0], weight_hh_l0=weights[1])
+        y, state = layer(x, (h, c))
+        return y, *state
+
+    state = Input((1, batch, width), -1, 1)
+    return run, [Input((steps, batch, 2)), state, state, Input((4 * width, 2), -1, 1), Input((4 * width, width), -1, 1)]
+
+
 # Convolution and pooling
 
 for rank in (1, 2):

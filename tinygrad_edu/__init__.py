@@ -1,8 +1,10 @@
 """An autograd framework to read and learn from, with PyTorch's API: `import tinygrad_edu as torch`."""
 
+import importlib
 from math import e, inf, nan, pi
+from typing import Any
 
-from . import _errors, autograd, nn, optim
+from . import _errors, autograd, distributed, nn, optim, utils
 from ._creation import (
     arange,
     as_tensor,
@@ -39,6 +41,33 @@ from ._dtypes import (
 from ._printing import set_printoptions
 from ._tensor import Tensor
 from .autograd import enable_grad, inference_mode, is_grad_enabled, no_grad, set_grad_enabled
+from .compat import absent as _absent
+from .compat import aliases as _aliases
+from .compat.hardware import (
+    accelerator,
+    backends,
+    compile,
+    cuda,
+    get_default_device,
+    mps,
+    multiprocessing,
+    set_default_device,
+    set_float32_matmul_precision,
+    use_deterministic_algorithms,
+    version,
+    xpu,
+)
+from .compat.legacy import (
+    BoolTensor,
+    ByteTensor,
+    DoubleTensor,
+    FloatTensor,
+    IntTensor,
+    LongTensor,
+    finfo,
+    iinfo,
+    linalg,
+)
 from .functions.filling import bernoulli, multinomial
 from .functions.gathering import (
     diag,
@@ -198,9 +227,17 @@ from .random import (
     seed,
     set_rng_state,
 )
+from .serialization import load, save
 
 __version__ = "0.1.0"
-__getattr__ = _errors.missing("torch")
+
+
+def __getattr__(name: str) -> Any:
+    """The parts that are slow to import come on first use."""
+    if name in ("teach", "training", "vision"):
+        return importlib.import_module(f"{__name__}.{name}")
+    return _errors.missing("torch")(name)
+
 
 float, double, short, int, long = float32, float64, int16, int32, int64
 contiguous_format, preserve_format, channels_last = memory_format

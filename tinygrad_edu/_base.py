@@ -12,6 +12,7 @@ import numpy as np
 from . import _dtypes, kernels, ops
 from ._data import Size
 from ._device import CPU, check_device, memory_format
+from ._mistakes import point_out
 from .autograd import Array, gradients
 from .autograd.layout import expose, settle
 from .autograd.mode import mode
@@ -111,6 +112,11 @@ class TensorBase(Tracked):
     @property
     def grad(self) -> Any:
         """The sum of the gradients that `backward` has left here, or None."""
+        if self._grad is None and self._node is not None and self._node.keeper is None:
+            point_out(
+                "this tensor was computed from others, so it is not a leaf, and backward() leaves its .grad "
+                "None. Call .retain_grad() on it first, or read the .grad of the tensor that you created"
+            )
         return self._grad
 
     @grad.setter
@@ -280,7 +286,7 @@ class TensorBase(Tracked):
     def __iter__(self) -> Iterator[Self]:
         if not self._array.ndim:
             raise TypeError("iteration over a 0-d tensor: use .item()")
-        return (labelled(self[i], "UnbindBackward0") for i in range(len(self)))  # type: ignore[index,misc]
+        return iter(self.unbind()) if self.requires_grad else (self[i] for i in range(len(self)))  # type: ignore[attr-defined,index]
 
     # Copying and pickling
 

@@ -1,14 +1,20 @@
 """How errors are worded, and how NumPy's warnings are kept out."""
 
 import contextvars
+import importlib
+import linecache
 import os
 import sys
 import warnings
 from collections.abc import Callable
+from types import CodeType
 from typing import Any
 
 import numpy as np
 
+Line = tuple[CodeType, int]
+
+PACKAGE = os.path.dirname(__file__) + os.sep
 BAD_INPUT = (RuntimeError, ValueError, TypeError, IndexError)
 
 with np.errstate(all="ignore"):
@@ -28,10 +34,25 @@ def name_the_call(error: Exception, name: str) -> None:
     error.args = (f"{name}: {message}",)
 
 
+def user_line(depth: int = 1) -> Line:
+    """Where the nearest code outside this package stands. It is cheap, and `describe_line` reads it."""
+    frame: Any = sys._getframe(depth)  # a caller that knows how deep it is saves some steps
+    while frame.f_code.co_filename.startswith(PACKAGE) and frame.f_back:
+        frame = frame.f_back
+    return frame.f_code, frame.f_lasti
+
+
+def describe_line(line: Line) -> str:
+    code, instruction = line
+    number = next(number or 0 for start, stop, number in code.co_lines() if start <= instruction < stop)
+    source = linecache.getline(code.co_filename, number).strip()
+    return f"{os.path.basename(code.co_filename)}:{number}" + f": {source}" * bool(source)
+
+
 def warn(message: str, category: type[Warning] = UserWarning) -> None:
     """Warn at the nearest line that is not in this package."""
-    frame, level, package = sys._getframe(), 1, os.path.dirname(__file__) + os.sep
-    while frame.f_back and frame.f_code.co_filename.startswith(package):
+    frame, level = sys._getframe(), 1
+    while frame.f_back and frame.f_code.co_filename.startswith(PACKAGE):
         frame, level = frame.f_back, level + 1
     warnings.warn(message, category, level)
 
@@ -43,3 +64,13 @@ def missing(owner: str) -> Callable[[str], Any]:
         raise AttributeError(f"tinygrad_edu does not have {owner}.{name}")
 
     return refuse
+
+
+def optional(module: str, extra: str) -> Any:
+    """Import a module that only one of this package's extras installs."""
+    try:
+        return importlib.import_module(module)
+    except ImportError as error:
+        raise ImportError(
+            f'this needs {module.partition(".")[0]}: run `pip install ".[{extra}]"` in your clone of tinygrad_edu'
+        ) from error

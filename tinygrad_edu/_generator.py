@@ -54,6 +54,14 @@ class Generator:
         self._spare_normal = None if math.isnan(spare) else spare
         return self
 
+    def between(self, count: int, a: float, b: float, dtype: np.dtype[Any]) -> Array:
+        """Evenly in [a, b)."""
+        values, low, high = self.twister.uniform(count, dtype), dtype.type(a), dtype.type(b)
+        if (a, b) == (0, 1):
+            return values
+        values = (values * np.float64(high - low) + low).astype(dtype)  # rounded once, as by PyTorch's FMA
+        return np.where(values == high, low, values)
+
     def integers(self, count: int, span: int) -> Array:
         """In range(span), as uint64."""
         words = self.twister.words(count).astype(np.uint64) if span < 2**28 else self.twister.wide_words(count)

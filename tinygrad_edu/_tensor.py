@@ -357,6 +357,10 @@ class Tensor(TensorBase):
     def cuda(self, *args: Any, **kwargs: Any) -> Tensor:
         return self.to("cuda")
 
+    def pin_memory(self) -> Tensor:
+        """This tensor: pinning only helps copies to a GPU."""
+        return self
+
     def is_pinned(self) -> builtins.bool:
         return False
 

@@ -4,17 +4,25 @@ from typing import Any
 
 from .._errors import missing
 from . import function
+from .anomaly import detect_anomaly, set_detect_anomaly
 from .checks import GradcheckError, gradcheck, gradgradcheck
 from .function import Function
 from .gradients import backward, grad
 from .mode import enable_grad, inference_mode, is_grad_enabled, no_grad, set_grad_enabled
 from .op import Op
-from .tracked import Array, Value
+from .tracked import Array, Tracked, Value
 from .views import View
 
 __getattr__ = missing("torch.autograd")
 
 
-def Variable(data: Any, requires_grad: bool = False) -> Any:
+class _IsAnyTensor(type):
+    def __instancecheck__(cls, instance: object) -> bool:
+        return isinstance(instance, Tracked)
+
+
+class Variable(metaclass=_IsAnyTensor):
     """What scripts older than PyTorch 0.4 wrap their tensors in."""
-    return data.detach().requires_grad_(requires_grad)
+
+    def __new__(cls, data: Any, requires_grad: bool = False) -> Any:
+        return data.detach().requires_grad_(requires_grad)

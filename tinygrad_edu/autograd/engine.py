@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from .. import kernels
+from .mode import mode
 from .node import Leaf, Node
 from .tracked import Value
 
@@ -24,11 +25,11 @@ def propagate(
     queue: list[tuple[int, Node]] = []
     found = {}
     useful = None if targets is None else _leading_to(targets, [node for node, _ in arrivals])
-    dy = None
+    dy, observers = None, mode.observers
     while True:
         for node, grad in arrivals:
             if create_graph or grad.shape != node.shape or grad.dtype is not node.dtype:
-                grad = _fit(grad, node, create_graph)
+                grad = fit(grad, node, create_graph)
             if node in pending:  # paths that meet add up; never in place, as others may hold the array
                 pending[node] = kernels.add(pending[node], grad)
             else:
@@ -49,11 +50,13 @@ def propagate(
         arrivals = []
         if any(edges):
             arrivals = node.backward(dy, edges, create_graph)
+            for observer in observers:
+                observer.after_backward(node, dy, arrivals)
             if not retain_graph and (node.watched or node.recipe.holds_data):
                 node.saved = None
 
 
-def _fit(grad: Value, node: Node, create_graph: bool) -> Value:
+def fit(grad: Value, node: Node, create_graph: bool) -> Value:
     """Undo broadcasting and type promotion: an input that was used many times gets the sum."""
     if grad.shape != node.shape:
         shape = (1,) * (grad.ndim - len(node.shape)) + node.shape

@@ -9,9 +9,10 @@ from typing import Any, ClassVar
 import numpy as np
 
 from .._errors import BAD_INPUT
+from .bundle import Gathering, Output
 from .gradients import as_tuple
 from .mode import Recording, mode
-from .node import NO_OP, Node
+from .node import Node
 from .tracked import Tracked, Value, wrap
 from .views import node_of
 
@@ -40,43 +41,14 @@ class FunctionCtx:
         raise NotImplementedError("tinygrad_edu has no mark_dirty: return a new tensor from forward")
 
 
-class _Bundle(dict[int, Value]):
-    """The gradients of a call's outputs, by position. The engine takes it for one 0-d value."""
-
-    shape, dtype = (), np.dtype(object)
-
-    def __add__(self, other: _Bundle) -> _Bundle:
-        return _Bundle(self | other | {i: self[i] + other[i] for i in self.keys() & other.keys()})
-
-    def _cast(self, dtype: Any) -> _Bundle:
-        return self
-
-
-class _Output(Node):
-    """One output of a call."""
-
-    __slots__ = ("position",)
-
-    def __init__(self, call: _Call, position: int, output: Tracked) -> None:
-        super().__init__(NO_OP, [call], (), (), output)
-        self.position, self.label = position, call.label
-
-    def backward(self, dy: Value, edges: Sequence[Node | None], create_graph: bool) -> list[tuple[Any, Value]]:
-        return [(edges[0], _Bundle({self.position: dy}))]
-
-    @property
-    def next_functions(self) -> tuple[tuple[Node | None, int], ...]:
-        return tuple((edge, 0) for call in self.edges if call for edge in call.edges)
-
-
-class _Call(Node):
+class _Call(Gathering):
     """One call of a Function, which gathers the gradients of all its outputs."""
 
     __slots__ = ("blanks", "ctx", "function", "origins")
 
     def __init__(self, function: type[Function], ctx: FunctionCtx, edges: list[Node | None], outputs: tuple[Any, ...]) -> None:
-        super().__init__(NO_OP, edges, (), (), wrap(np.empty((), object)))
-        self.function, self.ctx, self.label = function, ctx, f"{function.__name__}Backward"
+        super().__init__(edges, f"{function.__name__}Backward")
+        self.function, self.ctx = function, ctx
         self.blanks = [(y.shape, y._array.dtype) if isinstance(y, Tracked) else None for y in outputs]
         # A saved output is kept as an array and a position, since it would otherwise hold this node.
         self.origins: list[Node | int | None] = []
@@ -96,7 +68,7 @@ class _Call(Node):
             if not isinstance(origin, int):
                 tensor._node = origin
             elif tensor.is_floating_point():
-                tensor._node = _Output(self, origin, tensor)
+                tensor._node = Output(self, origin, tensor)
         return tuple(saved)
 
     def backward(self, dy: Value, edges: Sequence[Node | None], create_graph: bool) -> list[tuple[Node, Value]]:
@@ -164,7 +136,7 @@ class Function:
             if not aliased:
                 result._memory, y._memory.shared = y._memory, True
             if y._array.dtype.kind == "f" and not any(y is constant for constant in constants):
-                result._node = _Output(call, position, result)
+                result._node = Output(call, position, result)
             return result
 
         results = tuple(record(*pair) for pair in enumerate(outputs))

@@ -10,7 +10,7 @@ from .._errors import quietly
 from .engine import propagate
 from .mode import Recording, mode
 from .node import Node
-from .tracked import Tracked, Value, wrap
+from .tracked import STEPPED_AND_ADDED_TO, Tracked, Value, wrap
 from .views import node_of
 
 
@@ -29,7 +29,7 @@ def _node(tensor: Any, role: str) -> Node:
     return node
 
 
-def _seed(output: Any, gradient: Any, create_graph: bool) -> tuple[Node, Value]:
+def seed(output: Any, gradient: Any, create_graph: bool) -> tuple[Node, Value]:
     """Where the chain rule starts: d(output)/d(output) = 1, unless a gradient is given."""
     node = _node(output, "the tensor to differentiate")
     if gradient is None:
@@ -52,7 +52,7 @@ def _run(outputs: Any, gradients: Any, retain_graph: bool | None, create_graph: 
     gradients = (None,) * len(outputs) if gradients is None else as_tuple(gradients)
     if len(gradients) != len(outputs):
         raise RuntimeError(f"got {len(gradients)} gradients for {len(outputs)} outputs")
-    seeds = [*map(_seed, outputs, gradients, repeat(create_graph))]
+    seeds = [*map(seed, outputs, gradients, repeat(create_graph))]
     outer, mode.recording = mode.recording, create_graph
     try:
         return propagate(seeds, create_graph if retain_graph is None else retain_graph, create_graph, targets)
@@ -65,6 +65,7 @@ def backward(
 ) -> None:
     """Add the gradient of `tensors` into the .grad of every leaf, or only of `inputs`."""
     targets = None if inputs is None else {_node(x, "one of `inputs`"): x for x in as_tuple(inputs)}
+    mode.after_backward = {}
     # No .grad changes until the whole pass has succeeded.
     for node, gradient in _run(tensors, grad_tensors, retain_graph, create_graph, targets).items():
         tensor = targets[node] if targets else node.keeper and node.keeper()
@@ -76,8 +77,13 @@ def backward(
         elif tensor._grad is None:
             tensor._grad = wrap(np.asarray(gradient))
         else:
-            quietly(np.add, tensor._grad._array, gradient, tensor._grad._array)
-            tensor._grad._memory.version += 1
+            total, memory = tensor._grad._array, tensor._grad._memory
+            if memory.stepped:
+                memory.stepped = STEPPED_AND_ADDED_TO * bool(total.any())
+            quietly(np.add, total, gradient, total)
+            memory.version += 1
+    for finish in mode.after_backward.values():
+        finish()
 
 
 def grad(

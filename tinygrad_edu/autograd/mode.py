@@ -1,18 +1,35 @@
-"""Whether ops are being recorded. Each thread has its own setting."""
+"""Whether ops are being recorded, and who is watching them. Each thread has its own setting."""
 
 import functools
 import inspect
 import threading
-from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from collections.abc import Callable, Sequence
+from typing import Any, Self, TypeVar, cast
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+class Observer:
+    """Told of every op that runs in its `with` block. `detect_anomaly` and `teach` are built on this."""
+
+    def after_forward(self, op: Any, args: Sequence[Any], result: Any) -> None: ...
+
+    def after_backward(self, node: Any, dy: Any, sent: list[Any]) -> None: ...
+
+    def __enter__(self) -> Self:
+        self.outer, mode.observers = mode.observers, [*mode.observers, self]
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        mode.observers = self.outer
 
 
 class _Mode(threading.local):
     def __init__(self) -> None:
         self.recording = True
         self.outer: list[bool] = []  # what each open `with` block will restore
+        self.observers: list[Observer] = []
+        self.after_backward: dict[object, Callable[[], None]] = {}  # to run once the .grads are in
 
 
 mode = _Mode()

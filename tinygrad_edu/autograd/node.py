@@ -7,6 +7,7 @@ import weakref
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from .._errors import user_line
 from ..kernels import LARGE
 from .recipe import OUTPUT, Recipe
 from .tracked import Memory, Tracked, Value, wrap
@@ -22,7 +23,7 @@ class Node:
     A node never holds its output tensor, so a graph has no cycles and dies with its last tensor.
     """
 
-    __slots__ = ("dtype", "edges", "hooks", "keeper", "label", "priority", "recipe", "saved", "shape", "watched")
+    __slots__ = ("__weakref__", "dtype", "edges", "hooks", "keeper", "label", "line", "priority", "recipe", "saved", "shape", "watched")
 
     hooks: dict[object, Callable[[Value], Value]] | None
     keeper: weakref.ref[Any] | None  # the tensor whose .grad wants this node's gradient
@@ -33,6 +34,7 @@ class Node:
         self.edges = edges  # for each argument, its node; None if it needs no gradient
         self.shape, self.dtype = result._array.shape, result._array.dtype
         self.priority = next(_countdown)  # a node is made after its inputs', so it runs before them
+        self.line = user_line(3)
         self.hooks = self.keeper = self.label = None
 
         saved: list[Any] = [None] * (2 * len(values) + 1)

@@ -78,4 +78,6 @@ class Op:
             result._disguised = is_disguised(y, args)
         if needs and mode.recording and y.dtype.kind == "f":
             result._node = Node(recipe_for(cls, needs, len(args)), edges, values, args, result)
+        for observer in mode.observers:
+            observer.after_forward(cls, args, result)
         return result

@@ -34,7 +34,7 @@ class Recipe:
 
     def __init__(self, op: Any = None, needed: Sequence[int] = ()) -> None:
         self.op = op
-        names = [*inspect.signature(op.forward).parameters, *op.extras] if op else []
+        self.names = names = [*inspect.signature(op.forward).parameters, *op.extras] if op else []
 
         def find(*methods: str) -> Derivative | None:
             found = [getattr(op, method) for method in methods if hasattr(op, method)]

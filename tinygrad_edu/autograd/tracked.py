@@ -8,11 +8,15 @@ Array = np.ndarray[Any, Any]
 Value = Any  # what a derivative computes with: an Array, or under create_graph=True a Tensor
 
 
+STEPPED, STEPPED_AND_ADDED_TO = 1, 2
+
+
 class Memory:
     """One for all the tensors that look at the same numbers."""
 
     version = 0  # counts in-place writes, so that backward can tell when a saved value has changed
     shared = False  # whether a view, or a NumPy array, has ever been given out
+    stepped = 0  # for a .grad, whether an optimizer has used it: how a forgotten zero_grad shows
 
 
 class Tracked:

@@ -62,16 +62,7 @@ def uniform_(input: Tensor, a: float = 0.0, b: float = 1.0, *, generator: Genera
     dtype = floats(input._array)[0].dtype
     if not a <= b:
         raise RuntimeError(f"expected a range with from <= to, but got {a} and {b}")
-    low, high = dtype.type(a), dtype.type(b)
-
-    def draw(source: Generator, count: int) -> Array:
-        values = source.twister.uniform(count, dtype)
-        if (a, b) == (0, 1):
-            return values
-        values = (values * np.float64(high - low) + low).astype(dtype)  # rounded once, as by PyTorch's FMA
-        return np.where(values == high, low, values)
-
-    return _draw(input, generator, draw)
+    return _draw(input, generator, lambda source, count: source.between(count, a, b, dtype))
 
 
 @api

@@ -6,9 +6,11 @@ import itertools
 import math
 import operator
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from .. import ops
+from ..autograd.bundle import Rejoining
 from ..autograd.layout import settle
 from ..autograd.mode import mode
 from ..autograd.tracked import wrap
@@ -214,7 +216,7 @@ def split(tensor: Tensor, split_size_or_sections: int | Sequence[int], dim: int 
     if sum(sizes := to_ints(sizes)) != total or min(sizes, default=0) < 0:
         raise RuntimeError(f"sizes {list(sizes)} must add up to {total}, the size of dimension {dim}")
     ends = itertools.pairwise(itertools.accumulate(sizes, initial=0))
-    return _pieces(tensor, [(*before, slice(*pair)) for pair in ends], "SplitBackward0")
+    return _pieces(tensor, [(*before, slice(*pair)) for pair in ends], partial(ops.Cat.apply, len(before), sizes), "SplitBackward0")
 
 
 @api
@@ -230,11 +232,14 @@ def chunk(input: Tensor, chunks: int, dim: int = 0) -> tuple[Tensor, ...]:
 def unbind(input: Tensor, dim: int = 0) -> tuple[Tensor, ...]:
     """A view of each place along `dim`."""
     before, total = along(input, dim)
-    return _pieces(input, [(*before, i, ...) for i in range(total)], "UnbindBackward0")
+    return _pieces(input, [(*before, i, ...) for i in range(total)], partial(ops.Stack.apply, len(before)), "UnbindBackward0")
 
 
-def _pieces(x: Tensor, keys: list[tuple[Any, ...]], label: str) -> tuple[Tensor, ...]:
-    return tuple(labelled(ops.Slice.apply(x, key), label) for key in keys)
+def _pieces(x: Tensor, keys: list[tuple[Any, ...]], join: Callable[..., Any], label: str) -> tuple[Tensor, ...]:
+    pieces = tuple(ops.Slice.apply(x, key) for key in keys)
+    if pieces and pieces[0]._node is not None:
+        Rejoining(x._node, pieces, join, label)
+    return pieces
 
 
 def in_place_view(function: Callable[..., Tensor]) -> Callable[..., Tensor]:

@@ -1,7 +1,7 @@
 """Layers and losses."""
 
 from .._errors import missing
-from . import functional, init
+from . import functional, init, parallel, utils
 from .modules.activation import (
     ELU,
     GELU,
@@ -21,6 +21,7 @@ from .modules.activation import (
     Softplus,
     Tanh,
 )
+from .modules.attention import MultiheadAttention
 from .modules.containers import ModuleDict, ModuleList, ParameterList, Sequential
 from .modules.conv import Conv1d, Conv2d, ConvTranspose1d, ConvTranspose2d
 from .modules.lazy import LazyConv2d, LazyLinear
@@ -48,7 +49,16 @@ from .modules.pooling import (
     MaxPool1d,
     MaxPool2d,
 )
+from .modules.recurrent import GRU, LSTM, RNN, GRUCell, LSTMCell, RNNCell
 from .modules.reshaping import Flatten, Identity, ReflectionPad2d, Unflatten, Upsample, ZeroPad2d
+from .modules.transformer import (
+    Transformer,
+    TransformerDecoder,
+    TransformerDecoderLayer,
+    TransformerEncoder,
+    TransformerEncoderLayer,
+)
+from .parallel import DataParallel
 from .parameter import Parameter
 
 __getattr__ = missing("torch.nn")

@@ -41,6 +41,7 @@ from .loss import BinaryCrossEntropy, BinaryCrossEntropyWithLogits, MseLoss, Nll
 from .matmul import Linear, MatMul
 from .norm import BatchNorm, FrozenBatchNorm, LayerNorm
 from .pool import MaxPool, SumPool, Unpool
+from .recurrent import Lstm
 from .reduce import Cumsum, Extreme, Logsumexp, Mean, Sum
 from .shape import Cat, Expand, Flip, Permute, Reshape, Stack
 from .softmax import CrossEntropy, LogSoftmax, Softmax

@@ -1,6 +1,7 @@
 """Optimizers. Each update rule is a few lines of NumPy, beside the class that holds its options."""
 
 from .._errors import missing
+from . import lr_scheduler
 from .adam import Adam, AdamW
 from .adaptive import Adadelta, Adagrad, RMSprop
 from .optimizer import Optimizer

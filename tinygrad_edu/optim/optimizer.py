@@ -11,10 +11,11 @@ import numpy as np
 
 from .. import kernels
 from .._errors import QUIET
+from .._mistakes import point_out
 from .._tensor import Tensor
 from ..autograd import Array, enable_grad
 from ..autograd.layout import settle
-from ..autograd.tracked import wrap
+from ..autograd.tracked import STEPPED, STEPPED_AND_ADDED_TO, wrap
 
 Group = dict[str, Any]
 State = dict[str, Any]
@@ -84,6 +85,8 @@ class Optimizer:
         sizes = [[len(group["params"]) for group in groups] for groups in (saved["param_groups"], self.param_groups)]
         if sizes[0] != sizes[1]:
             raise ValueError(f"the loaded state has parameter groups of sizes {sizes[0]}, but this optimizer's are {sizes[1]}")
+        if absent := [name for name in self.defaults if name in ("betas", "momentum", "alpha", "rho", "lr_decay") and name not in saved["param_groups"][0]]:
+            raise ValueError(f"the loaded state has no {absent[0]}, so it comes from another kind of optimizer than {type(self).__name__}")
         params = dict(zip((i for group in saved["param_groups"] for i in group["params"]), self._parameters(), strict=True))
         states = {params[i]: self._fitted(state, params[i]) for i, state in saved["state"].items()}
         self.state = defaultdict(dict, states)
@@ -103,10 +106,21 @@ class Optimizer:
         return f"{type(self).__name__} (\n" + "\n".join(groups) + ")"
 
 
+_STALE = (
+    "optimizer.step() is using gradients that still contain the last step's, because backward() adds "
+    "to .grad. Call optimizer.zero_grad() before each backward()"
+)
+_IDLE = (
+    "optimizer.step() did nothing, because none of its parameters has a gradient. Call zero_grad(), "
+    "backward() and step() in that order, and check that the optimizer was given this model's parameters"
+)
+
+
 class Stepper(Optimizer):
     """An optimizer that moves each parameter on its own. A subclass gives `_update`, on arrays."""
 
     _compiled = False
+    _told: tuple[str, ...] = ()
 
     def __init__(self, params: Params, **defaults: Any) -> None:
         for name, value in defaults.items():
@@ -123,15 +137,25 @@ class Stepper(Optimizer):
         return loss
 
     def _update_all(self) -> None:
+        moved = stale = False
         for group in self.param_groups:
             for p in group["params"]:
                 if p._grad is not None:
+                    memory = p._grad._memory
+                    moved, stale, memory.stepped = True, stale or memory.stepped == STEPPED_AND_ADDED_TO, STEPPED
                     gradient = -p._grad._array if group["maximize"] else p._grad._array
                     if group["weight_decay"] and not group.get("decoupled_weight_decay"):
                         # The gradient of a penalty of weight_decay * p**2 / 2.
                         gradient = kernels.add_scaled(gradient, p._array, float(group["weight_decay"]))
                     self._update(p, gradient, group)
                     p._memory.version += 1
+        if stale or not moved:
+            self._point_out(_STALE if stale else _IDLE)
+
+    def _point_out(self, mistake: str) -> None:
+        if mistake not in self._told:
+            self._told += (mistake,)
+            point_out(mistake)
 
     def _update(self, p: Tensor, gradient: Array, group: Group) -> None:
         raise NotImplementedError

@@ -10,7 +10,10 @@ from ... import ops
 from ..._tensor import Tensor
 from ...functions.calling import api, labelled
 from ...ops.operands import floats
+from ..mistakes import check_not_squashed
 from .loss import check_reduction, chosen_reduction, reduced
+
+_SQUASHING = ops.Softmax, ops.Sigmoid
 
 
 def _class_axis(x: Tensor, weight: Tensor | None) -> int:
@@ -67,6 +70,7 @@ def nll_loss(
 ) -> Tensor:
     """-input[target], for log-probabilities as input. The mean is weighted by each target's `weight`."""
     key, weights = _labels(input, target, weight, ignore_index)
+    check_not_squashed(input, "nll_loss", _SQUASHING, "It takes log-probabilities: use log_softmax in place of the {}")
     return labelled(_negative_log_likelihood(input, key, weights, chosen_reduction(size_average, reduce, reduction)), "NllLossBackward0")
 
 
@@ -79,6 +83,7 @@ def cross_entropy(
     reduction, axis = chosen_reduction(size_average, reduce, reduction), _class_axis(input, weight)
     if not 0 <= label_smoothing <= 1:
         raise RuntimeError(f"label_smoothing must be between 0 and 1, but got {label_smoothing}")
+    check_not_squashed(input, "cross_entropy", _SQUASHING, "It applies softmax itself, so this makes learning slow: remove the {} and pass the raw scores")
     classes = input._array.shape[axis]
 
     def weighted(log_p: Tensor) -> Tensor:

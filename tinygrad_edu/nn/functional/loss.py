@@ -14,6 +14,7 @@ from ..._tensor import Tensor
 from ...functions.calling import api, labelled
 from ...functions.shapes import broadcast_tensors
 from ...ops.operands import broadcast_shape, floats
+from ..mistakes import check_not_squashed
 
 
 def check_reduction(reduction: str) -> None:
@@ -132,6 +133,7 @@ def binary_cross_entropy_with_logits(
     """`binary_cross_entropy` of sigmoid(input), with no loss of precision. `pos_weight` scales the positive term."""
     _check_binary(input, target)
     floats(input._array), floats(target._array)
+    check_not_squashed(input, "binary_cross_entropy_with_logits", (ops.Sigmoid,), "It applies the sigmoid itself: remove the {}, or use BCELoss")
     gain = 1.0 if pos_weight is None else pos_weight.expand(input.shape).to(target.dtype)
     losses = _weighted(ops.BinaryCrossEntropyWithLogits.apply(input.to(target.dtype), target, gain), weight)
     return reduced(losses, chosen_reduction(size_average, reduce, reduction), "BinaryCrossEntropyWithLogits")

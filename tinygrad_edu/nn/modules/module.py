@@ -9,9 +9,11 @@ from typing import Any, NamedTuple, Self
 
 from ... import _dtypes
 from ..._device import memory_format
+from ..._errors import BAD_INPUT
 from ..._tensor import Tensor
 from ...autograd import no_grad
 from ...autograd.gradients import RemovableHandle
+from ..mistakes import check_layers_are_registered, name_the_layer
 from ..parameter import Parameter, UninitializedParameter
 
 _REGISTRIES = ("_parameters", "_buffers", "_modules")
@@ -69,7 +71,11 @@ class Module:
             for hook in list(self._forward_pre_hooks.values()):
                 if (changed := hook(self, args)) is not None:
                     args = changed if isinstance(changed, tuple) else (changed,)
-        output = self.forward(*args, **kwargs)
+        try:
+            output = self.forward(*args, **kwargs)
+        except BAD_INPUT as error:
+            name_the_layer(error, self)
+            raise
         if self._forward_hooks:
             for hook in list(self._forward_hooks.values()):
                 if (changed := hook(self, args, output)) is not None:
@@ -103,6 +109,8 @@ class Module:
         for registry in _REGISTRIES:
             if name in own.get(registry, ()):
                 return own[registry][name]
+        if name.startswith("register_") or name in ("half", "bfloat16", "share_memory", "get_parameter", "get_buffer", "to_empty"):
+            raise AttributeError(f"tinygrad_edu does not have Module.{name}")
         hint = ": call super().__init__() first in __init__" * ("_modules" not in own)
         raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}{hint}")
 
@@ -185,7 +193,11 @@ class Module:
 
     def parameters(self, recurse: bool = True) -> Iterator[Parameter]:
         """Everything that is learnt, each once: what an optimizer takes."""
-        return (parameter for _, parameter in self.named_parameters(recurse=recurse))
+        found = [parameter for _, parameter in self.named_parameters(recurse=recurse)]
+        if recurse and self.__dict__.get("_inspected") != len(found):  # once, and again if the model has grown
+            self.__dict__["_inspected"] = len(found)
+            check_layers_are_registered(self, found)
+        yield from found
 
     def buffers(self, recurse: bool = True) -> Iterator[Tensor]:
         return (buffer for _, buffer in self.named_buffers(recurse=recurse))

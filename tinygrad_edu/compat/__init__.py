@@ -1,0 +1,1 @@
+"""What only scripts written for PyTorch need. A reader can skip it."""

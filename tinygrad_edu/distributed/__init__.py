@@ -1,0 +1,20 @@
+"""Data-parallel training on MPI. Start a script with `mpiexec -n 2 python script.py`; it needs the `mpi` extra."""
+
+from .._errors import missing
+from .group import (
+    ReduceOp,
+    all_gather_object,
+    all_reduce,
+    barrier,
+    broadcast,
+    destroy_process_group,
+    get_rank,
+    get_world_size,
+    init_process_group,
+    is_available,
+    is_initialized,
+)
+from .parallel import DistributedDataParallel
+from .sampler import DistributedSampler
+
+__getattr__ = missing("torch.distributed")

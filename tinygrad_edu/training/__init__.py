@@ -1,0 +1,5 @@
+"""Train in one call."""
+
+from .callbacks import Checkpoint, EarlyStopping
+from .history import History
+from .loop import Run, evaluate, fit, predict

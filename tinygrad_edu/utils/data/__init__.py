@@ -1,0 +1,15 @@
+"""Datasets, and loaders that serve them in batches."""
+
+from ..._errors import missing
+from .dataloader import DataLoader, default_collate, get_worker_info
+from .dataset import ConcatDataset, Dataset, IterableDataset, Subset, TensorDataset, random_split
+from .sampler import (
+    BatchSampler,
+    RandomSampler,
+    Sampler,
+    SequentialSampler,
+    SubsetRandomSampler,
+    WeightedRandomSampler,
+)
+
+__getattr__ = missing("torch.utils.data")

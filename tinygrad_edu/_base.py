@@ -93,7 +93,7 @@ class TensorBase(Tracked):
             if not self.is_leaf:
                 self.requires_grad = False  # raises
             self._node = None
-        elif node_of(self) is None:
+        elif node_of(self) is None or (self.is_leaf and self._node.keeper is None):
             if not self.is_floating_point():
                 raise RuntimeError(f"only floating-point tensors can require gradients, but this is {self.dtype}: write 1.0 for 1, or use .float()")
             self._node, self._view = Leaf(self), None
@@ -112,7 +112,7 @@ class TensorBase(Tracked):
     @property
     def grad(self) -> Any:
         """The sum of the gradients that `backward` has left here, or None."""
-        if self._grad is None and self._node is not None and self._node.keeper is None:
+        if self._grad is None and self._node is not None and self._node.keeper is None and not self.is_leaf:
             point_out(
                 "this tensor was computed from others, so it is not a leaf, and backward() leaves its .grad "
                 "None. Call .retain_grad() on it first, or read the .grad of the tensor that you created"

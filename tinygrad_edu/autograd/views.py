@@ -64,6 +64,10 @@ class View(Op):
         result = super().apply(x, *options)
         if result._array.size == 0 or np.may_share_memory(result._array, array):
             result._memory, result._view, result._disguised = x._memory, Path(x, cls, options), False
+            if x._node is not None and result._node is None:
+                # Under no_grad, PyTorch's views still say that they require grad, but pass none on.
+                result._node = Leaf(result)
+                result._node.keeper = None
         return result
 
 

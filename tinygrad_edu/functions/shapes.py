@@ -237,7 +237,7 @@ def unbind(input: Tensor, dim: int = 0) -> tuple[Tensor, ...]:
 
 def _pieces(x: Tensor, keys: list[tuple[Any, ...]], join: Callable[..., Any], label: str) -> tuple[Tensor, ...]:
     pieces = tuple(ops.Slice.apply(x, key) for key in keys)
-    if pieces and pieces[0]._node is not None:
+    if pieces and x._node is not None and mode.recording:
         Rejoining(x._node, pieces, join, label)
     return pieces
 

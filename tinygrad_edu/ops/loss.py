@@ -12,6 +12,9 @@ from .index import IndexAdd, Key
 from .operands import Shape
 
 
+_LEAST = float(np.float32(1e-12))  # PyTorch divides by no less
+
+
 class MseLoss(Op):
     """y = share * sum((x - target)**2), so dx = dy * 2 * share * (x - target) and dtarget = -dx."""
 
@@ -51,7 +54,7 @@ class BinaryCrossEntropy(Op):
     @staticmethod
     def backward_p(dy: Value, p: Value, t: Value) -> Value:
         spread = p * (1 - p)
-        return dy * (p - t) / Where.apply(spread < 1e-12, 1e-12, spread)
+        return dy * (p - t) / Where.apply(spread < _LEAST, _LEAST, spread)
 
     @staticmethod
     def backward_t(dy: Value, p: Value) -> Value:

@@ -230,6 +230,7 @@ class Kernel:
 
     def __init__(self, write: Callable[..., None], *constants: Any) -> None:
         self._write = functools.partial(write, *constants)
+        self.name = " ".join([write.__name__.strip("_"), *(str(item) for item in constants if not callable(item))])
         self._variant = repr([
             (item.__module__, item.__qualname__) if callable(item) else item for item in (write, *constants)
         ])

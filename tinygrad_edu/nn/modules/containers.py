@@ -125,8 +125,8 @@ class ParameterList(_List):
     def _put(self, name: str, item: Any) -> None:
         super()._put(name, item if isinstance(item, Parameter) else Parameter(item))
 
-    def _child_lines(self) -> list[str]:
-        return [f"  ({i}): Parameter containing: [{p.dtype} of size {'x'.join(map(str, p.shape))}]" for i, p in enumerate(self)]
+    def extra_repr(self) -> str:
+        return "\n".join(f"  ({i}): Parameter containing: [{p.dtype} of size {'x'.join(map(str, p.shape))}]" for i, p in enumerate(self))
 
 
 class ModuleDict(Module):

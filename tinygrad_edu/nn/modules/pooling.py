@@ -5,7 +5,7 @@ from typing import Any, ClassVar
 
 from ..._tensor import Tensor
 from .. import functional as F
-from ..functional.windows import Sizes
+from ..functional.windows import Sizes, per_axis
 from .module import Module, options
 
 
@@ -57,6 +57,9 @@ class AvgPool1d(_AvgPool):
     """The mean of each window, along a signal."""
 
     function = F.avg_pool1d
+
+    def extra_repr(self) -> str:
+        return ", ".join(f"{name}={per_axis(getattr(self, name), 1, name)}" for name in ("kernel_size", "stride", "padding"))
 
 
 class AvgPool2d(_AvgPool):

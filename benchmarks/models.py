@@ -16,12 +16,20 @@ class Workload(NamedTuple):
 
 
 def dense(nn, *widths, activation="ReLU"):
-    layers = [layer for pair in pairwise(widths) for layer in (nn.Linear(*pair), getattr(nn, activation)())]
+    layers = [
+        layer
+        for pair in pairwise(widths)
+        for layer in (nn.Linear(*pair), getattr(nn, activation)())
+    ]
     return layers[:-1]
 
 
 def block(nn, inputs, outputs, size=3, stride=1, groups=1):
-    return [nn.Conv2d(inputs, outputs, size, stride, size // 2, groups=groups), nn.BatchNorm2d(outputs), nn.ReLU()]
+    return [
+        nn.Conv2d(inputs, outputs, size, stride, size // 2, groups=groups),
+        nn.BatchNorm2d(outputs),
+        nn.ReLU(),
+    ]
 
 
 def lenet(nn, activation="ReLU", pool="MaxPool2d"):
@@ -29,7 +37,9 @@ def lenet(nn, activation="ReLU", pool="MaxPool2d"):
         return [conv, getattr(nn, activation)(), getattr(nn, pool)(2)]
 
     features = *stage(nn.Conv2d(1, 6, 5, padding=2)), *stage(nn.Conv2d(6, 16, 5))
-    return nn.Sequential(*features, nn.Flatten(), *dense(nn, 400, 120, 84, 10, activation=activation))
+    return nn.Sequential(
+        *features, nn.Flatten(), *dense(nn, 400, 120, 84, 10, activation=activation)
+    )
 
 
 def convnet(nn):
@@ -38,7 +48,9 @@ def convnet(nn):
 
 
 def vgg(nn):
-    stages = [(*block(nn, a, b), *block(nn, b, b), nn.MaxPool2d(2)) for a, b in pairwise([3, 32, 64, 128])]
+    stages = [
+        (*block(nn, a, b), *block(nn, b, b), nn.MaxPool2d(2)) for a, b in pairwise([3, 32, 64, 128])
+    ]
     return nn.Sequential(*sum(stages, ()), nn.Flatten(), nn.Linear(2048, 10))
 
 
@@ -51,7 +63,9 @@ def resnet(nn):
         def __init__(self, inputs, outputs):
             super().__init__()
             stride = outputs // inputs
-            self.body = nn.Sequential(*block(nn, inputs, outputs, 3, stride), *block(nn, outputs, outputs)[:2])
+            self.body = nn.Sequential(
+                *block(nn, inputs, outputs, 3, stride), *block(nn, outputs, outputs)[:2]
+            )
             self.skip = nn.Sequential(*block(nn, inputs, outputs, 1, stride)[: 2 * (stride > 1)])
             self.relu = nn.ReLU(inplace=True)
 
@@ -60,32 +74,74 @@ def resnet(nn):
             out += self.skip(x)
             return self.relu(out)
 
-    return nn.Sequential(*block(nn, 3, 16), *(Residual(*pair) for pair in pairwise([16, 16, 32, 32, 64, 64])), *head(nn, 64))
+    return nn.Sequential(
+        *block(nn, 3, 16),
+        *(Residual(*pair) for pair in pairwise([16, 16, 32, 32, 64, 64])),
+        *head(nn, 64),
+    )
 
 
 def mobilenet(nn):
-    stages = [block(nn, a, a, 3, b // a, groups=a) + block(nn, a, b, 1) for a, b in pairwise([32, 32, 64, 64, 128, 128])]
+    stages = [
+        block(nn, a, a, 3, b // a, groups=a) + block(nn, a, b, 1)
+        for a, b in pairwise([32, 32, 64, 64, 128, 128])
+    ]
     return nn.Sequential(*block(nn, 3, 32), *sum(stages, []), *head(nn, 128))
 
 
 def strided(nn):
-    stages = [[nn.Conv2d(a, b, 4, 2, 1), nn.BatchNorm2d(b), nn.LeakyReLU(0.2)] for a, b in pairwise([3, 32, 64, 128])]
+    stages = [
+        [nn.Conv2d(a, b, 4, 2, 1), nn.BatchNorm2d(b), nn.LeakyReLU(0.2)]
+        for a, b in pairwise([3, 32, 64, 128])
+    ]
     return nn.Sequential(*sum(stages, []), nn.Flatten(), nn.Linear(2048, 10))
 
 
 def dropout_cnn(nn):
-    features = nn.Conv2d(1, 32, 3), nn.ReLU(), nn.Conv2d(32, 64, 3), nn.ReLU(), nn.MaxPool2d(2), nn.Dropout(0.25)
-    return nn.Sequential(*features, nn.Flatten(), nn.Linear(9216, 128), nn.ReLU(), nn.Dropout(0.5), nn.Linear(128, 10))
+    features = (
+        nn.Conv2d(1, 32, 3),
+        nn.ReLU(),
+        nn.Conv2d(32, 64, 3),
+        nn.ReLU(),
+        nn.MaxPool2d(2),
+        nn.Dropout(0.25),
+    )
+    return nn.Sequential(
+        *features,
+        nn.Flatten(),
+        nn.Linear(9216, 128),
+        nn.ReLU(),
+        nn.Dropout(0.5),
+        nn.Linear(128, 10),
+    )
 
 
 def alexnet(nn):
-    features = [nn.Conv2d(3, 24, 7, 2, 3), nn.ReLU(), nn.MaxPool2d(3, 2), nn.Conv2d(24, 50, 5, padding=2), nn.ReLU(), nn.MaxPool2d(3, 2)]
-    return nn.Sequential(*features, nn.Conv2d(50, 70, 3, padding=1), nn.ReLU(), nn.Flatten(), *dense(nn, 70 * 7 * 7, 100, 10))
+    features = [
+        nn.Conv2d(3, 24, 7, 2, 3),
+        nn.ReLU(),
+        nn.MaxPool2d(3, 2),
+        nn.Conv2d(24, 50, 5, padding=2),
+        nn.ReLU(),
+        nn.MaxPool2d(3, 2),
+    ]
+    return nn.Sequential(
+        *features,
+        nn.Conv2d(50, 70, 3, padding=1),
+        nn.ReLU(),
+        nn.Flatten(),
+        *dense(nn, 70 * 7 * 7, 100, 10),
+    )
 
 
 def autoencoder(nn):
     encoder = nn.Conv2d(1, 16, 3, 2, 1), nn.ReLU(), nn.Conv2d(16, 32, 3, 2, 1), nn.ReLU()
-    decoder = nn.ConvTranspose2d(32, 16, 4, 2, 1), nn.ReLU(), nn.ConvTranspose2d(16, 1, 4, 2, 1), nn.Sigmoid()
+    decoder = (
+        nn.ConvTranspose2d(32, 16, 4, 2, 1),
+        nn.ReLU(),
+        nn.ConvTranspose2d(16, 1, 4, 2, 1),
+        nn.Sigmoid(),
+    )
     return nn.Sequential(*encoder, *decoder)
 
 
@@ -113,14 +169,18 @@ def transformer(nn):
 
 CORE = {
     "line": Workload(lambda nn: nn.Linear(1, 1), (6, 1), 4, classes=0, optimizer="SGD"),
-    "mlp_deep": Workload(lambda nn: nn.Sequential(*dense(nn, 10, 200, 200, 200, 10)), (256, 10), 1.5),
+    "mlp_deep": Workload(
+        lambda nn: nn.Sequential(*dense(nn, 10, 200, 200, 200, 10)), (256, 10), 1.5
+    ),
     "mlp_wide": Workload(lambda nn: nn.Sequential(*dense(nn, 784, 500, 10)), (100, 784), 1.5),
     "lenet": Workload(lenet, (64, 1, 28, 28), 2),
     "convnet": Workload(convnet, (100, 1, 28, 28), 2),
     "vgg": Workload(vgg, (64, 3, 32, 32), 2),
 }
 WORKLOADS = CORE | {
-    "lenet_tanh": Workload(lambda nn: lenet(nn, "Tanh", "AvgPool2d"), (128, 1, 28, 28), 1.5, optimizer="SGD"),
+    "lenet_tanh": Workload(
+        lambda nn: lenet(nn, "Tanh", "AvgPool2d"), (128, 1, 28, 28), 1.5, optimizer="SGD"
+    ),
     "resnet": Workload(resnet, (64, 3, 32, 32), 1.5, optimizer="SGD"),
     "strided": Workload(strided, (64, 3, 32, 32), 1.5),
     "dropout_cnn": Workload(dropout_cnn, (64, 1, 28, 28), 1.5, optimizer="Adadelta"),
@@ -136,7 +196,12 @@ def batches(workload, scale=1):
     """Four (input, target) pairs of NumPy arrays."""
     rng, shape = np.random.default_rng(0), (workload.shape[0] * scale, *workload.shape[1:])
     return [
-        (rng.standard_normal(shape, "f"), rng.integers(0, workload.classes, shape[0]) if workload.classes else rng.random(shape, "f"))
+        (
+            rng.standard_normal(shape, "f"),
+            rng.integers(0, workload.classes, shape[0])
+            if workload.classes
+            else rng.random(shape, "f"),
+        )
         for _ in range(4)
     ]
 

@@ -27,9 +27,17 @@ def method(name, *args, **kwargs):
 
 
 def conv(batch, inputs, outputs, side, size, dtype="float32", backward=True, **options):
-    name = f"conv {inputs}-{outputs} {size}x{size} on {batch}x{side}x{side}" + "".join(f" {key}={value}" for key, value in options.items())
-    shapes = (batch, inputs, side, side), (outputs, inputs // options.get("groups", 1), size, size), (outputs,)
-    return name + " float64" * (dtype != "float32") + " no_grad" * (not backward), Case(functional("conv2d", **options), shapes, 0.7, dtype, backward)
+    name = f"conv {inputs}-{outputs} {size}x{size} on {batch}x{side}x{side}" + "".join(
+        f" {key}={value}" for key, value in options.items()
+    )
+    shapes = (
+        (batch, inputs, side, side),
+        (outputs, inputs // options.get("groups", 1), size, size),
+        (outputs,),
+    )
+    return name + " float64" * (dtype != "float32") + " no_grad" * (not backward), Case(
+        functional("conv2d", **options), shapes, 0.7, dtype, backward
+    )
 
 
 def batch_norm(torch, x, weight, bias):
@@ -58,22 +66,36 @@ CASES = dict([
     conv(16, 20, 30, 19, 3, "float64"), conv(1, 64, 64, 28, 3, backward=False, padding=1), conv(64, 32, 64, 14, 3, backward=False),
 ])  # fmt: skip
 
-for shape in [(4, 3, 8, 8), (64, 1, 28, 28), (32, 10, 25, 25), (32, 100, 14, 14), (1, 16, 300, 300)]:
+for shape in [
+    (4, 3, 8, 8),
+    (64, 1, 28, 28),
+    (32, 10, 25, 25),
+    (32, 100, 14, 14),
+    (1, 16, 300, 300),
+]:
     on = " on " + "x".join(map(str, shape))
     CASES |= {
         "max_pool 2" + on: Case(functional("max_pool2d", 2), (shape,), 0.7),
-        "max_pool 3 stride=2 padding=1" + on: Case(functional("max_pool2d", 3, 2, 1), (shape,), 0.7),
+        "max_pool 3 stride=2 padding=1" + on: Case(
+            functional("max_pool2d", 3, 2, 1), (shape,), 0.7
+        ),
         "avg_pool 2" + on: Case(functional("avg_pool2d", 2), (shape,), 0.7),
         "avg_pool 3 stride=1" + on: Case(functional("avg_pool2d", 3, 1), (shape,), 0.7),
         "adaptive_avg_pool 1" + on: Case(functional("adaptive_avg_pool2d", 1), (shape,), 0.7),
         "batch_norm" + on: Case(batch_norm, (shape, shape[1:2], shape[1:2]), 0.7),
     }
 CASES |= {
-    "max_pool 2 on 32x10x25x25 float64": Case(functional("max_pool2d", 2), ((32, 10, 25, 25),), 0.7, "float64"),
+    "max_pool 2 on 32x10x25x25 float64": Case(
+        functional("max_pool2d", 2), ((32, 10, 25, 25),), 0.7, "float64"
+    ),
     "batch_norm on 256x300": Case(batch_norm, ((256, 300), (300,), (300,)), 0.7),
     "batch_norm on 32x20x500": Case(batch_norm, ((32, 20, 500), (20,), (20,)), 0.7),
-    "batch_norm on 32x50x14x14 float64": Case(batch_norm, ((32, 50, 14, 14), (50,), (50,)), 0.7, "float64"),
-    "batch_norm on 32x50x14x14 no_grad": Case(batch_norm_eval, ((32, 50, 14, 14), (50,), (50,)), 0.7, backward=False),
+    "batch_norm on 32x50x14x14 float64": Case(
+        batch_norm, ((32, 50, 14, 14), (50,), (50,)), 0.7, "float64"
+    ),
+    "batch_norm on 32x50x14x14 no_grad": Case(
+        batch_norm_eval, ((32, 50, 14, 14), (50,), (50,)), 0.7, backward=False
+    ),
 }
 
 for a, b in [
@@ -81,22 +103,42 @@ for a, b in [
     ((1, 2000), (2000, 1000)), ((2000, 1000), (1000,)), ((10, 50000), (50000, 10)), ((64, 50, 32), (64, 32, 50)),
     ((1000, 4, 4), (1000, 4, 4)), ((8, 4, 128, 64), (8, 4, 64, 128)), ((32, 60, 100), (100, 70)),
 ]:  # fmt: skip
-    CASES[f"matmul {'x'.join(map(str, a))} @ {'x'.join(map(str, b))}"] = Case(method("matmul"), (a, b), 0.7)
+    CASES[f"matmul {'x'.join(map(str, a))} @ {'x'.join(map(str, b))}"] = Case(
+        method("matmul"), (a, b), 0.7
+    )
 CASES |= {
     "matmul 500x300.T @ 500x200": Case(lambda _, a, b: a.T @ b, ((500, 300), (500, 200)), 0.7),
-    "matmul 32x64x40 @ 32x64x40.mT": Case(lambda _, a, b: a @ b.mT, ((32, 64, 40), (32, 64, 40)), 0.7),
-    "matmul 400x400 @ 400x400 float64": Case(method("matmul"), ((400, 400), (400, 400)), 0.7, "float64"),
-    "linear 1x1000 to 1000 no_grad": Case(functional("linear"), ((1, 1000), (1000, 1000), (1000,)), 0.7, backward=False),
+    "matmul 32x64x40 @ 32x64x40.mT": Case(
+        lambda _, a, b: a @ b.mT, ((32, 64, 40), (32, 64, 40)), 0.7
+    ),
+    "matmul 400x400 @ 400x400 float64": Case(
+        method("matmul"), ((400, 400), (400, 400)), 0.7, "float64"
+    ),
+    "linear 1x1000 to 1000 no_grad": Case(
+        functional("linear"), ((1, 1000), (1000, 1000), (1000,)), 0.7, backward=False
+    ),
     "chain of 1000 ops on 8": Case(chain, ((8,), (8,)), 1),
 }
 
 for rows, columns in [(8, 10), (1000, 500)]:
     on, x = f" on {rows}x{columns}", (rows, columns)
-    CASES |= {name + on: Case(functional(name), (x,)) for name in ["relu", "leaky_relu", "tanh", "sigmoid", "silu", "gelu", "dropout"]}
-    CASES |= {name + on: Case(method(name), (x,)) for name in ["exp", "sin", "abs", "sum", "var", "max", "norm"]}
-    CASES |= {name + on: Case(method(name, 1), (x,)) for name in ["softmax", "log_softmax", "logsumexp", "mean", "cumsum"]}
+    CASES |= {
+        name + on: Case(functional(name), (x,))
+        for name in ["relu", "leaky_relu", "tanh", "sigmoid", "silu", "gelu", "dropout"]
+    }
+    CASES |= {
+        name + on: Case(method(name), (x,))
+        for name in ["exp", "sin", "abs", "sum", "var", "max", "norm"]
+    }
+    CASES |= {
+        name + on: Case(method(name, 1), (x,))
+        for name in ["softmax", "log_softmax", "logsumexp", "mean", "cumsum"]
+    }
     CASES |= {name + on: Case(method(name), (x, x)) for name in ["add", "mul", "div", "maximum"]}
-    CASES |= {name + on: Case(functional(name), (x, x)) for name in ["mse_loss", "l1_loss", "binary_cross_entropy_with_logits"]}
+    CASES |= {
+        name + on: Case(functional(name), (x, x))
+        for name in ["mse_loss", "l1_loss", "binary_cross_entropy_with_logits"]
+    }
     CASES |= {
         "add a row" + on: Case(method("add"), (x, (columns,))),
         "pow 3" + on: Case(method("pow", 3), (x,)),
@@ -105,10 +147,17 @@ for rows, columns in [(8, 10), (1000, 500)]:
         "transposed copy" + on: Case(lambda _, x: x.T.contiguous(), (x,)),
         "cat" + on: Case(lambda torch, a, b: torch.cat([a, b], 1), (x, x)),
         "slice" + on: Case(lambda _, x: x[:, 2:] * 2, (x,)),
-        "embedding" + on: Case(lambda torch, x: torch.nn.functional.embedding(torch.arange(len(x)) // 2, x), (x,)),
+        "embedding" + on: Case(
+            lambda torch, x: torch.nn.functional.embedding(torch.arange(len(x)) // 2, x), (x,)
+        ),
         "sort" + on: Case(lambda _, x: x.sort().values, (x,)),
-        "layer_norm" + on: Case(lambda torch, x, w, b: torch.nn.functional.layer_norm(x, w.shape, w, b), (x, (columns,), (columns,))),
-        "cross_entropy" + on: Case(lambda torch, x: torch.nn.functional.cross_entropy(x, torch.arange(len(x)) % 10), (x,)),
+        "layer_norm" + on: Case(
+            lambda torch, x, w, b: torch.nn.functional.layer_norm(x, w.shape, w, b),
+            (x, (columns,), (columns,)),
+        ),
+        "cross_entropy" + on: Case(
+            lambda torch, x: torch.nn.functional.cross_entropy(x, torch.arange(len(x)) % 10), (x,)
+        ),
         "randn" + on: Case(lambda torch, x: torch.randn(x.shape), (x,), backward=False),
     }
 for name in ("dropout on 1000x500", "randn on 1000x500"):
@@ -125,7 +174,9 @@ def one_pass(torch, case, tuned=False):
         convert = tuned and len(shape) == 4 and case.images and (image or torch.__name__ == "torch")
         return x.contiguous(memory_format=torch.channels_last) if convert else x
 
-    inputs = [tensor(shape, i == 0).requires_grad_(case.backward) for i, shape in enumerate(case.shapes)]
+    inputs = [
+        tensor(shape, i == 0).requires_grad_(case.backward) for i, shape in enumerate(case.shapes)
+    ]
     if not case.backward:
         return torch.no_grad()(lambda: case.function(torch, *inputs))
     dy = tensor(tuple(case.function(torch, *inputs).shape), True)

@@ -8,7 +8,9 @@ from tinygrad_edu import nn
 from tinygrad_edu.training import fit
 
 ACTIVATIONS = {"relu": nn.ReLU, "tanh": nn.Tanh, "sigmoid": nn.Sigmoid, "swish": nn.SiLU}
-OPTIMIZERS = {name.lower(): getattr(torch.optim, name) for name in ("SGD", "Adam", "RMSprop", "Adagrad")}
+OPTIMIZERS = {
+    name.lower(): getattr(torch.optim, name) for name in ("SGD", "Adam", "RMSprop", "Adagrad")
+}
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("--activation", type=str.lower, choices=ACTIVATIONS, default="relu")
@@ -23,7 +25,9 @@ y = x.abs().argmax(1)
 layers = []
 for inputs, outputs in pairwise([10, 200, 200, 200, 10]):
     layer = nn.Linear(inputs, outputs)
-    nn.init.kaiming_normal_(layer.weight, nonlinearity="relu")  # He's: it keeps the spread from layer to layer
+    nn.init.kaiming_normal_(
+        layer.weight, nonlinearity="relu"
+    )  # He's: it keeps the spread from layer to layer
     nn.init.zeros_(layer.bias)
     layers += [layer, ACTIVATIONS[args.activation]()]
 model = nn.Sequential(*layers[:-1])
@@ -31,8 +35,13 @@ model = nn.Sequential(*layers[:-1])
 options = {} if args.optimizer == "sgd" else {"eps": 1e-3}
 optimizer = OPTIMIZERS[args.optimizer](model.parameters(), lr=0.025, **options)
 history = fit(
-    model, (x[:20_000], y[:20_000]), validation=(x[20_000:], y[20_000:]),
-    loss=nn.CrossEntropyLoss(), optimizer=optimizer, epochs=8, batch_size=256,
+    model,
+    (x[:20_000], y[:20_000]),
+    validation=(x[20_000:], y[20_000:]),
+    loss=nn.CrossEntropyLoss(),
+    optimizer=optimizer,
+    epochs=8,
+    batch_size=256,
 )
 history.plot().savefig("classifier.png")
 print("wrote classifier.png")

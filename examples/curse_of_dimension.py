@@ -26,13 +26,18 @@ def mean_accuracy(dimensions, examples):
 
 
 torch.manual_seed(0)
-table = {dimensions: [mean_accuracy(dimensions, count) for count in EXAMPLES] for dimensions in DIMENSIONS}
+table = {
+    dimensions: [mean_accuracy(dimensions, count) for count in EXAMPLES]
+    for dimensions in DIMENSIONS
+}
 print("dimensions", *(f"{count:4} examples" for count in EXAMPLES))
 for dimensions, row in table.items():
     print(f"{dimensions:10}", *(f"{accuracy:13.1%}" for accuracy in row))
 
 axes = Figure((5.5, 3.6), layout="constrained").subplots()
-axes.plot(list(table), list(table.values()), ".-", label=[f"{count} examples" for count in EXAMPLES])
+axes.plot(
+    list(table), list(table.values()), ".-", label=[f"{count} examples" for count in EXAMPLES]
+)
 axes.set(xlabel="dimensions", ylabel=f"mean test accuracy of {ROUNDS} rounds")
 axes.legend()
 axes.figure.savefig("curse_of_dimension.png")

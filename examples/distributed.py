@@ -28,6 +28,8 @@ for epoch in range(1, 4):
         total += loss.detach()
     distributed.all_reduce(total, distributed.ReduceOp.AVG)
     if distributed.get_rank() == 0:
-        print(f"epoch {epoch} on {ranks} ranks: loss {total / len(loader):.4f}, test accuracy {accuracy(model, *test):.1%}")
+        print(
+            f"epoch {epoch} on {ranks} ranks: loss {total / len(loader):.4f}, test accuracy {accuracy(model, *test):.1%}"
+        )
 
 distributed.destroy_process_group()

@@ -19,14 +19,19 @@ def read_folder(folder, stem, ndim):
         for path in sorted(place.glob(f"{stem}?idx{ndim}-ubyte*")):
             if path.is_file():
                 return read_idx(path, ndim)
-    raise SystemExit(f"{folder} has no {stem}-idx{ndim}-ubyte.gz: it must hold Fashion-MNIST's four files")
+    raise SystemExit(
+        f"{folder} has no {stem}-idx{ndim}-ubyte.gz: it must hold Fashion-MNIST's four files"
+    )
 
 
 def load(folder=None):
     """(images, labels) to train on, and to test on."""
     for split, prefix in (("train", "train"), ("test", "t10k")):
         if folder:
-            images, labels = read_folder(folder, f"{prefix}-images", 3), read_folder(folder, f"{prefix}-labels", 1)
+            images, labels = (
+                read_folder(folder, f"{prefix}-images", 3),
+                read_folder(folder, f"{prefix}-labels", 1),
+            )
         else:
             with np.load(SAMPLE) as sample:
                 images, labels = sample[f"{split}_images"], sample[f"{split}_labels"]
@@ -35,7 +40,12 @@ def load(folder=None):
 
 def make_model():
     def block(inputs, outputs):
-        return nn.Conv2d(inputs, outputs, 5, padding=2), nn.BatchNorm2d(outputs), nn.ReLU(), nn.MaxPool2d(2)
+        return (
+            nn.Conv2d(inputs, outputs, 5, padding=2),
+            nn.BatchNorm2d(outputs),
+            nn.ReLU(),
+            nn.MaxPool2d(2),
+        )
 
     return nn.Sequential(*block(1, 16), *block(16, 32), nn.Flatten(), nn.Linear(32 * 7 * 7, 10))
 
@@ -49,7 +59,9 @@ def accuracy(model, images, labels):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, help="a folder with the four IDX files (default: a sample)")
+    parser.add_argument(
+        "--data", type=Path, help="a folder with the four IDX files (default: a sample)"
+    )
     parser.add_argument("--epochs", type=int, default=3)
     args = parser.parse_args()
 
@@ -69,7 +81,9 @@ def main():
             optimizer.step()
             losses.append(loss.item())
         seconds = time.perf_counter() - start
-        print(f"epoch {epoch}: loss {np.mean(losses):.4f}, test accuracy {accuracy(model, *test):.1%}, {seconds:.1f} s")
+        print(
+            f"epoch {epoch}: loss {np.mean(losses):.4f}, test accuracy {accuracy(model, *test):.1%}, {seconds:.1f} s"
+        )
 
 
 if __name__ == "__main__":

@@ -83,7 +83,12 @@ def run_python(*args, env=(), check=True, **options):
     if "import " in str(args[0]):
         args = ("-c", textwrap.dedent(args[0]), *args[1:])
     done = subprocess.run(
-        [sys.executable, *map(str, args)], env=os.environ | dict(env), capture_output=True, text=True, timeout=280, **options
+        [sys.executable, *map(str, args)],
+        env=os.environ | dict(env),
+        capture_output=True,
+        text=True,
+        timeout=280,
+        **options,
     )
     assert done.returncode == 0 or not check, done.stderr
     return done

@@ -46,7 +46,13 @@ def row(name, *ops, dtypes=FLOATS, mixed=False):
 def find(module, name):
     """`F.x` is in nn.functional; a word after a space only tells rows apart."""
     name = name.split()[0]
-    owner = module.nn.functional if name.startswith("F.") else module.Tensor if name.startswith(".") else module
+    owner = (
+        module.nn.functional
+        if name.startswith("F.")
+        else module.Tensor
+        if name.startswith(".")
+        else module
+    )
     return getattr(owner, name.rpartition(".")[2])
 
 
@@ -59,7 +65,9 @@ def shapes(least=0, most=3, side=0):
 
 
 def broadcastable(draw, count):
-    return draw(hnp.mutually_broadcastable_shapes(num_shapes=count, max_dims=3, min_side=0, max_side=3)).input_shapes
+    return draw(
+        hnp.mutually_broadcastable_shapes(num_shapes=count, max_dims=3, min_side=0, max_side=3)
+    ).input_shapes
 
 
 def a_dim(draw, shape, extra=0):
@@ -89,7 +97,21 @@ def unary(name, *ops, low=-3, high=3, dtypes=NUMBERS, **options):
     row(name, *ops, dtypes=dtypes)(lambda draw: (UNARY[name], [Input(draw(shapes()), low, high)]))
 
 
-for op in ["Neg", "Abs", "Exp", "Expm1", "Erf", "Sin", "Cos", "Atan", "Sinh", "Cosh", "Tanh", "Relu", "Sigmoid"]:
+for op in [
+    "Neg",
+    "Abs",
+    "Exp",
+    "Expm1",
+    "Erf",
+    "Sin",
+    "Cos",
+    "Atan",
+    "Sinh",
+    "Cosh",
+    "Tanh",
+    "Relu",
+    "Sigmoid",
+]:
     unary(op.lower(), op)
 for op in ["Log", "Log1p", "Log2", "Log10", "Sqrt"]:
     unary(op.lower(), op, low=0.2, dtypes=ALL)
@@ -134,7 +156,9 @@ binary("floor_divide", dtypes=("int64", "int32"))
 binary("remainder", "Remainder", dtypes=NUMBERS)
 binary("fmod", dtypes=NUMBERS)
 binary("pow", "Pow", low=0.3, dtypes=NUMBERS)
-row("atan2", "Atan2")(lambda draw: (call("atan2"), [Input(shape, 0.3) for shape in broadcastable(draw, 2)]))
+row("atan2", "Atan2")(
+    lambda draw: (call("atan2"), [Input(shape, 0.3) for shape in broadcastable(draw, 2)])
+)
 binary("max of two")
 binary("min of two")
 for name in ["eq", "ne", "lt", "le", "gt", "ge", "logical_and", "logical_or", "logical_xor"]:
@@ -157,22 +181,33 @@ def _(draw):
 @row("in place", dtypes=NUMBERS, mixed=True)
 def _(draw):
     name = one_of(draw, "add_", "sub_", "mul_", "div_", "pow_", "copy_")
-    return (lambda _, a, b: getattr(a * 1, name)(b)), [Input(shape, 0.3) for shape in broadcastable(draw, 2)[:1] * 2]
+    return (lambda _, a, b: getattr(a * 1, name)(b)), [
+        Input(shape, 0.3) for shape in broadcastable(draw, 2)[:1] * 2
+    ]
 
 
 def ternary(name, *ops, **options):
-    row(name, *ops)(lambda draw: (call(name, **options), [Input(shape, 0.3) for shape in broadcastable(draw, 3)]))
+    row(name, *ops)(
+        lambda draw: (
+            call(name, **options),
+            [Input(shape, 0.3) for shape in broadcastable(draw, 3)],
+        )
+    )
 
 
 ternary("addcmul", "MulAdd", value=0.5)
 ternary("addcdiv", value=0.5)
 ternary("lerp")
-row("clamp by tensors", "Clamp")(lambda draw: (call("clamp"), [Input((2, 3)), Input((2, 1)), Input((3,))]))
+row("clamp by tensors", "Clamp")(
+    lambda draw: (call("clamp"), [Input((2, 3)), Input((2, 1)), Input((3,))])
+)
 
 
 @row("clamp", dtypes=NUMBERS)
 def _(draw):
-    return call("clamp", one_of(draw, None, 0, -1.5, 2), one_of(draw, None, 1, 0.5)), [Input(draw(shapes()))]
+    return call("clamp", one_of(draw, None, 0, -1.5, 2), one_of(draw, None, 1, 0.5)), [
+        Input(draw(shapes()))
+    ]
 
 
 unary("clamp_min", min=1)
@@ -200,12 +235,16 @@ def _(draw):
 # Reductions
 
 
-def reduction(name, *ops, dtypes=FLOATS, several=True, optional=True, keepdim=True, side=0, low=-3, **options):
+def reduction(
+    name, *ops, dtypes=FLOATS, several=True, optional=True, keepdim=True, side=0, low=-3, **options
+):
     @row(name, *ops, dtypes=dtypes)
     def _(draw):
         shape, where = draw(shapes(side=side)), {}
         if not optional or draw(st.booleans()):
-            where["dim"] = some_dims(draw, shape) if several and draw(st.booleans()) else a_dim(draw, shape)
+            where["dim"] = (
+                some_dims(draw, shape) if several and draw(st.booleans()) else a_dim(draw, shape)
+            )
             where |= {"keepdim": draw(st.booleans())} if keepdim else {}
         return call(name, **where, **options), [Input(shape, low)]
 
@@ -248,7 +287,9 @@ def _(draw):
     return call("unique", return_inverse=True, return_counts=True), [Input(draw(shapes(1, side=1)))]
 
 
-row("bincount", dtypes=("int64",))(lambda draw: (call("bincount", minlength=2), [Input(draw(shapes(1, 1)), 0, 5)]))
+row("bincount", dtypes=("int64",))(
+    lambda draw: (call("bincount", minlength=2), [Input(draw(shapes(1, 1)), 0, 5)])
+)
 
 # Shapes
 
@@ -266,30 +307,42 @@ def rearrangement(name, *ops, least=0, most=3, side=0):
 rearrangement("reshape", "Reshape")(lambda draw, s: [one_of(draw, (-1,), s[::-1], (1, -1, 2))])
 rearrangement(".view")(lambda draw, s: [one_of(draw, (-1,), (1, *s), s[::-1])])
 rearrangement("flatten")(lambda draw, s: [a_dim(draw, s), a_dim(draw, s)])
-rearrangement("unflatten", least=1, side=1)(lambda draw, s: [a_dim(draw, s), (-1, one_of(draw, 1, 2))])
+rearrangement("unflatten", least=1, side=1)(
+    lambda draw, s: [a_dim(draw, s), (-1, one_of(draw, 1, 2))]
+)
 rearrangement("squeeze")(lambda draw, s: one_of(draw, [], [a_dim(draw, s)]))
 rearrangement("unsqueeze")(lambda draw, s: [a_dim(draw, s, 1)])
 rearrangement("permute", "Permute")(lambda draw, s: [draw(st.permutations(range(len(s))))])
 rearrangement("transpose")(lambda draw, s: [a_dim(draw, s), a_dim(draw, s)])
 rearrangement("t")(lambda draw, s: [])
 rearrangement("movedim", least=1)(lambda draw, s: [a_dim(draw, s), a_dim(draw, s)])
-rearrangement(".expand", "Expand")(lambda draw, s: [(2, *(3 if n == 1 else one_of(draw, -1, n) for n in s))])
+rearrangement(".expand", "Expand")(
+    lambda draw, s: [(2, *(3 if n == 1 else one_of(draw, -1, n) for n in s))]
+)
 rearrangement(".repeat")(lambda draw, s: [ints(draw, 0, 2, len(s) + one_of(draw, 0, 1))])
 rearrangement("tile", least=1)(lambda draw, s: [ints(draw, 1, 2, 2)])
 rearrangement("flip", "Flip", least=1)(lambda draw, s: [some_dims(draw, s)])
-rearrangement("roll", least=1)(lambda draw, s: [draw(st.integers(-5, 5)), *one_of(draw, [], [a_dim(draw, s)])])
+rearrangement("roll", least=1)(
+    lambda draw, s: [draw(st.integers(-5, 5)), *one_of(draw, [], [a_dim(draw, s)])]
+)
 rearrangement("narrow", least=1)(lambda draw, s: [a_dim(draw, s), *ints(draw, 0, 2, 2)])
 rearrangement("select", least=1)(lambda draw, s: [a_dim(draw, s), draw(st.integers(-3, 2))])
 rearrangement("split", least=1)(lambda draw, s: [one_of(draw, 1, 2, [1, 2]), a_dim(draw, s)])
 rearrangement("chunk", least=1)(lambda draw, s: [draw(st.integers(1, 3)), a_dim(draw, s)])
 rearrangement("unbind", least=1)(lambda draw, s: [a_dim(draw, s)])
-rearrangement("repeat_interleave", least=1, side=1)(lambda draw, s: [2, one_of(draw, None, a_dim(draw, s))])
+rearrangement("repeat_interleave", least=1, side=1)(
+    lambda draw, s: [2, one_of(draw, None, a_dim(draw, s))]
+)
 for name in ["tril", "triu", "diag"]:
     rearrangement(name, least=1)(lambda draw, s: [draw(st.integers(-2, 2))])
 rearrangement("nonzero")(lambda draw, s: [])
 row("trace")(lambda draw: (call("trace"), [Input(draw(shapes(2, 2, 1)))]))
-row("broadcast_tensors")(lambda draw: (call("broadcast_tensors"), [*map(Input, broadcastable(draw, 2))]))
-row("meshgrid")(lambda draw: (call("meshgrid", indexing=one_of(draw, "ij", "xy")), [Input((2,)), Input((3,))]))
+row("broadcast_tensors")(
+    lambda draw: (call("broadcast_tensors"), [*map(Input, broadcastable(draw, 2))])
+)
+row("meshgrid")(
+    lambda draw: (call("meshgrid", indexing=one_of(draw, "ij", "xy")), [Input((2,)), Input((3,))])
+)
 
 
 @row("cat", "Cat", dtypes=ALL, mixed=True)
@@ -308,7 +361,12 @@ def _(draw):
 
 
 for name in ["vstack", "hstack", "column_stack"]:
-    row(name)(lambda draw, name=name: ((lambda module, *xs: find(module, name)(xs)), [Input(draw(shapes(side=1)))] * 2))
+    row(name)(
+        lambda draw, name=name: (
+            (lambda module, *xs: find(module, name)(xs)),
+            [Input(draw(shapes(side=1)))] * 2,
+        )
+    )
 
 
 @row("F.pad")
@@ -322,9 +380,13 @@ def _(draw):
 @row("F.interpolate")
 def _(draw):
     mode = one_of(draw, "nearest", "nearest-exact", "bilinear")
-    how = one_of(draw, {"size": ints(draw, 1, 7, 2)}, {"scale_factor": one_of(draw, 2, 1.5, 0.7, 3)})
+    how = one_of(
+        draw, {"size": ints(draw, 1, 7, 2)}, {"scale_factor": one_of(draw, 2, 1.5, 0.7, 3)}
+    )
     corners = draw(st.booleans()) if mode == "bilinear" else None
-    return call("F.interpolate", mode=mode, align_corners=corners, **how), [Input((1, 2, *ints(draw, 2, 4, 2)))]
+    return call("F.interpolate", mode=mode, align_corners=corners, **how), [
+        Input((1, 2, *ints(draw, 2, 4, 2)))
+    ]
 
 
 # Indexing
@@ -333,13 +395,27 @@ def _(draw):
 def an_index(draw, shape, arrays):
     parts = []
     for size in shape[: draw(st.integers(0, len(shape)))]:
-        choices = [st.integers(-size, size - 1), st.builds(slice, st.none() | st.integers(-4, 4), st.none() | st.integers(-4, 4), st.none() | st.integers(1, 3))]
+        choices = [
+            st.integers(-size, size - 1),
+            st.builds(
+                slice,
+                st.none() | st.integers(-4, 4),
+                st.none() | st.integers(-4, 4),
+                st.none() | st.integers(1, 3),
+            ),
+        ]
         if arrays:
-            choices += [st.just([size - 1, 0] if size > 1 else [-1]), st.just(np.array([[0]])), st.just(np.arange(size) % 2 == 0)]
+            choices += [
+                st.just([size - 1, 0] if size > 1 else [-1]),
+                st.just(np.array([[0]])),
+                st.just(np.arange(size) % 2 == 0),
+            ]
         parts.append(draw(st.one_of(choices)))
     for extra in draw(st.lists(st.sampled_from([None, ...]), unique=True)):
         parts.insert(len(parts) if extra is ... else draw(st.integers(0, len(parts))), extra)
-    return lambda module: tuple(module.tensor(part) if isinstance(part, np.ndarray) else part for part in parts)
+    return lambda module: tuple(
+        module.tensor(part) if isinstance(part, np.ndarray) else part for part in parts
+    )
 
 
 for name, arrays, op in [("basic index", False, "Slice"), ("array index", True, "Index")]:
@@ -378,15 +454,29 @@ def by_index(name, *ops, source):
         dim = a_dim(draw, shape)
         index = [draw(st.integers(1, size)) for size in shape]
         index[dim] = 1 if name == "scatter" else 3  # a place written twice has no defined winner
-        inputs = [Input(shape), Input(tuple(index), 0, shape[dim] - 1, "int64"), *[Input(tuple(index))] * source]
+        inputs = [
+            Input(shape),
+            Input(tuple(index), 0, shape[dim] - 1, "int64"),
+            *[Input(tuple(index))] * source,
+        ]
         return (lambda module, x, *rest: find(module, name)(x, dim, *rest)), inputs
 
 
 by_index("gather", source=False)
 by_index("scatter", source=True)
 by_index("scatter_add", "IndexAdd", source=True)
-row("index_select")(lambda draw: ((lambda m, x, i: m.index_select(x, 1, i)), [Input((2, 3, 2)), Input((4,), 0, 2, "int64")]))
-row("index_add")(lambda draw: ((lambda m, x, i, s: m.index_add(x, 1, i, s)), [Input((2, 3)), Input((4,), 0, 2, "int64"), Input((2, 4))]))
+row("index_select")(
+    lambda draw: (
+        (lambda m, x, i: m.index_select(x, 1, i)),
+        [Input((2, 3, 2)), Input((4,), 0, 2, "int64")],
+    )
+)
+row("index_add")(
+    lambda draw: (
+        (lambda m, x, i, s: m.index_add(x, 1, i, s)),
+        [Input((2, 3)), Input((4,), 0, 2, "int64"), Input((2, 4))],
+    )
+)
 
 
 @row("F.embedding")
@@ -394,18 +484,33 @@ def _(draw):
     return call("F.embedding"), [Input(draw(shapes()), 0, 3, "int64"), Input((4, 2))]
 
 
-row("F.one_hot", dtypes=("int64",))(lambda draw: (call("F.one_hot", one_of(draw, -1, 3, 6)), [Input(draw(shapes(side=1)), 0, 3)]))
+row("F.one_hot", dtypes=("int64",))(
+    lambda draw: (call("F.one_hot", one_of(draw, -1, 3, 6)), [Input(draw(shapes(side=1)), 0, 3)])
+)
 
 # Products
 
 
 @row("matmul", "MatMul", dtypes=(*FLOATS, "int64"))
 def _(draw):
-    pair = draw(hnp.mutually_broadcastable_shapes(signature=np.matmul.signature, max_dims=2, min_side=0, max_side=3))
+    pair = draw(
+        hnp.mutually_broadcastable_shapes(
+            signature=np.matmul.signature, max_dims=2, min_side=0, max_side=3
+        )
+    )
     return call("matmul"), [*map(Input, pair.input_shapes)]
 
 
-for name, pattern in {"mm": "ij jk", "bmm": "bij bjk", "mv": "ij j", "dot": "i i", "outer": "i j", "addmm": "k ij jk", "F.cosine_similarity": "ij ij", "F.pairwise_distance": "ij ij"}.items():
+for name, pattern in {
+    "mm": "ij jk",
+    "bmm": "bij bjk",
+    "mv": "ij j",
+    "dot": "i i",
+    "outer": "i j",
+    "addmm": "k ij jk",
+    "F.cosine_similarity": "ij ij",
+    "F.pairwise_distance": "ij ij",
+}.items():
 
     @row(name)
     def _(draw, name=name, pattern=pattern):
@@ -415,22 +520,41 @@ for name, pattern in {"mm": "ij jk", "bmm": "bij bjk", "mv": "ij j", "dot": "i i
 
 @row("einsum")
 def _(draw):
-    equation = one_of(draw, "ij,jk->ik", "bij,bkj->bik", "ii->i", "ii", "ij->", "i,j", "ij,ij,jk->k", "...ij,...j->...i", "ji", "bij,k->kb")
+    equation = one_of(
+        draw,
+        "ij,jk->ik",
+        "bij,bkj->bik",
+        "ii->i",
+        "ii",
+        "ij->",
+        "i,j",
+        "ij,ij,jk->k",
+        "...ij,...j->...i",
+        "ji",
+        "bij,k->kb",
+    )
     sizes = dict(zip("bijk.", ints(draw, 1, 3, 5), strict=True))
     words = equation.partition("->")[0].replace("...", ".").split(",")
-    return (lambda module, *xs: module.einsum(equation, *xs)), [Input(tuple(map(sizes.get, word))) for word in words]
+    return (lambda module, *xs: module.einsum(equation, *xs)), [
+        Input(tuple(map(sizes.get, word))) for word in words
+    ]
 
 
 @row("F.linear", "Linear")
 def _(draw):
     shape, outputs = draw(shapes(1)), draw(st.integers(1, 3))
-    return call("F.linear"), [Input(shape), Input((outputs, shape[-1])), Input((outputs,))][: one_of(draw, 2, 3)]
+    return call("F.linear"), [Input(shape), Input((outputs, shape[-1])), Input((outputs,))][
+        : one_of(draw, 2, 3)
+    ]
 
 
 @row("F.scaled_dot_product_attention")
 def _(draw):
     rows, columns, how = *ints(draw, 1, 3, 2), one_of(draw, "plain", "causal", "bool", "float")
-    mask = {"bool": [Input((rows, columns), dtype="bool")], "float": [Input((rows, columns), grad=False)]}.get(how, [])
+    mask = {
+        "bool": [Input((rows, columns), dtype="bool")],
+        "float": [Input((rows, columns), grad=False)],
+    }.get(how, [])
     f = call("F.scaled_dot_product_attention", is_causal=how == "causal")
     return f, [Input((2, rows, 2)), Input((2, columns, 2)), Input((2, columns, 3)), *mask]
 
@@ -446,7 +570,13 @@ def _(draw):
         return y, *state
 
     state = Input((1, batch, width), -1, 1)
-    return run, [Input((steps, batch, 2)), state, state, Input((4 * width, 2), -1, 1), Input((4 * width, width), -1, 1)]
+    return run, [
+        Input((steps, batch, 2)),
+        state,
+        state,
+        Input((4 * width, 2), -1, 1),
+        Input((4 * width, width), -1, 1),
+    ]
 
 
 # Convolution and pooling
@@ -458,17 +588,31 @@ for rank in (1, 2):
         groups, inputs, outputs = ints(draw, 1, 2, 3)
         stride, dilation, size = (ints(draw, 1, high, rank) for high in (3, 2, 3))
         padding = one_of(draw, ints(draw, 0, 2, rank), "same", "valid")
-        f = call(f"F.conv{rank}d", stride=1 if padding == "same" else stride, padding=padding, dilation=dilation, groups=groups)
+        f = call(
+            f"F.conv{rank}d",
+            stride=1 if padding == "same" else stride,
+            padding=padding,
+            dilation=dilation,
+            groups=groups,
+        )
         x = (*one_of(draw, (1,), (2,), (0,), ()), groups * inputs, *ints(draw, 2, 5, rank))
-        return f, [Input(x), Input((groups * outputs, inputs, *size)), Input((groups * outputs,))][: one_of(draw, 2, 3)]
+        return f, [Input(x), Input((groups * outputs, inputs, *size)), Input((groups * outputs,))][
+            : one_of(draw, 2, 3)
+        ]
 
     @row(f"F.conv_transpose{rank}d")
     def _(draw, rank=rank):
         groups, inputs, outputs = ints(draw, 1, 2, 3)
         stride, dilation, size = (ints(draw, 1, 2, rank) for _ in range(3))
         extra = tuple(draw(st.integers(0, step - 1)) for step in stride)
-        f = call(f"F.conv_transpose{rank}d", stride, ints(draw, 0, 1, rank), extra, groups, dilation)
-        return f, [Input((1, groups * inputs, *ints(draw, 3, 4, rank))), Input((groups * inputs, outputs, *size)), Input((groups * outputs,))]
+        f = call(
+            f"F.conv_transpose{rank}d", stride, ints(draw, 0, 1, rank), extra, groups, dilation
+        )
+        return f, [
+            Input((1, groups * inputs, *ints(draw, 3, 4, rank))),
+            Input((groups * inputs, outputs, *size)),
+            Input((groups * outputs,)),
+        ]
 
     def images(draw, rank=rank):
         return [Input((*one_of(draw, (1,), (2,), ()), 2, *ints(draw, 3, 6, rank)))]
@@ -477,15 +621,33 @@ for rank in (1, 2):
     def _(draw, rank=rank, images=images):
         stride = one_of(draw, None, ints(draw, 1, 3, rank))
         options = ints(draw, 1, 3, rank), stride, ints(draw, 0, 1, rank), ints(draw, 1, 2, rank)
-        return call(f"F.max_pool{rank}d", *options, ceil_mode=draw(st.booleans()), return_indices=draw(st.booleans())), images(draw)
+        return call(
+            f"F.max_pool{rank}d",
+            *options,
+            ceil_mode=draw(st.booleans()),
+            return_indices=draw(st.booleans()),
+        ), images(draw)
 
     @row(f"F.avg_pool{rank}d", "SumPool")
     def _(draw, rank=rank, images=images):
-        options = ints(draw, 1, 3, rank), ints(draw, 1, 3, rank), ints(draw, 0, 1, rank), draw(st.booleans()), draw(st.booleans())
-        return call(f"F.avg_pool{rank}d", *options, *[one_of(draw, None, 3)] * (rank - 1)), images(draw)
+        options = (
+            ints(draw, 1, 3, rank),
+            ints(draw, 1, 3, rank),
+            ints(draw, 0, 1, rank),
+            draw(st.booleans()),
+            draw(st.booleans()),
+        )
+        return call(f"F.avg_pool{rank}d", *options, *[one_of(draw, None, 3)] * (rank - 1)), images(
+            draw
+        )
 
     for name in (f"F.adaptive_avg_pool{rank}d", f"F.adaptive_max_pool{rank}d"):
-        row(name)(lambda draw, name=name, rank=rank, images=images: (call(name, ints(draw, 1, 5, rank)), images(draw)))
+        row(name)(
+            lambda draw, name=name, rank=rank, images=images: (
+                call(name, ints(draw, 1, 5, rank)),
+                images(draw),
+            )
+        )
 
 
 # Normalisation and dropout
@@ -499,7 +661,9 @@ def _(draw):
     def normalise(module, x, mean, var, *affine):
         # PyTorch misreads a strided weight in its backward pass.
         mean, var, *affine = (vector.clone() for vector in (mean, var, *affine))
-        y = module.nn.functional.batch_norm(x, mean, var, *affine, training=training, momentum=0.3, eps=0.01)
+        y = module.nn.functional.batch_norm(
+            x, mean, var, *affine, training=training, momentum=0.3, eps=0.01
+        )
         return y if x.requires_grad else (y, mean, var)
 
     running = [Input(channels, grad=False), Input(channels, 0.5, grad=False)]
@@ -510,13 +674,19 @@ def _(draw):
 def _(draw):
     shape = draw(shapes(1, side=1))
     last = shape[draw(st.integers(0, len(shape) - 1)) :]
-    return (lambda m, x, *affine: m.nn.functional.layer_norm(x, last, *affine, eps=0.1)), [Input(shape), *[Input(last)] * one_of(draw, 0, 1, 2)]
+    return (lambda m, x, *affine: m.nn.functional.layer_norm(x, last, *affine, eps=0.1)), [
+        Input(shape),
+        *[Input(last)] * one_of(draw, 0, 1, 2),
+    ]
 
 
 @row("F.group_norm")
 def _(draw):
     groups = one_of(draw, 1, 2)
-    return (lambda m, x, *affine: m.nn.functional.group_norm(x, groups, *affine, eps=0.1)), [Input((2, 4, *draw(shapes(0, 2, 1)))), *[Input((4,))] * one_of(draw, 0, 2)]
+    return (lambda m, x, *affine: m.nn.functional.group_norm(x, groups, *affine, eps=0.1)), [
+        Input((2, 4, *draw(shapes(0, 2, 1)))),
+        *[Input((4,))] * one_of(draw, 0, 2),
+    ]
 
 
 for name, least in [("F.dropout", 0), ("F.dropout2d", 4)]:
@@ -543,7 +713,10 @@ def loss(name, *ops, low=-3, high=3, **options):
     @row(name, *ops)
     def _(draw):
         shape = draw(shapes(side=1))
-        return call(name, reduction=reductions(draw), **options), [Input(shape, low, high), Input(shape, 0.1, 0.9)]
+        return call(name, reduction=reductions(draw), **options), [
+            Input(shape, low, high),
+            Input(shape, 0.1, 0.9),
+        ]
 
 
 loss("F.mse_loss", "MseLoss")
@@ -560,15 +733,25 @@ def _(draw):
     how = reductions(draw)
 
     def f(module, x, target, weight, gain):
-        return module.nn.functional.binary_cross_entropy_with_logits(x, target, weight, pos_weight=gain, reduction=how)
+        return module.nn.functional.binary_cross_entropy_with_logits(
+            x, target, weight, pos_weight=gain, reduction=how
+        )
 
-    return f, [Input((2, 3)), Input((2, 3), 0, 1), Input((2, 1), 0.5, grad=False), Input((3,), 0.5, grad=False)]
+    return f, [
+        Input((2, 3)),
+        Input((2, 3), 0, 1),
+        Input((2, 1), 0.5, grad=False),
+        Input((3,), 0.5, grad=False),
+    ]
 
 
 @row("F.cross_entropy plain", "CrossEntropy")
 def _(draw):
     rows, classes = draw(shapes(2, 2, 1))
-    return call("F.cross_entropy", reduction=reductions(draw)), [Input((rows, classes)), Input((rows,), 0, classes - 1, "int64")]
+    return call("F.cross_entropy", reduction=reductions(draw)), [
+        Input((rows, classes)),
+        Input((rows,), 0, classes - 1, "int64"),
+    ]
 
 
 for name in ["F.nll_loss", "F.cross_entropy", "F.cross_entropy of probabilities"]:
@@ -583,5 +766,11 @@ for name in ["F.nll_loss", "F.cross_entropy", "F.cross_entropy of probabilities"
             target = Input((*batch, 4, *rest), 0, 1)
         else:
             target = Input((*batch, *rest), 0, 3, "int64")
-            options["ignore_index"] = one_of(draw, -100, 1) if batch == (3,) or options["reduction"] != "mean" else -100
-        return call(name, **options), [Input((*batch, 4, *rest)), target, Input((4,), 0.5, grad=False)][: one_of(draw, 2, 3)]
+            options["ignore_index"] = (
+                one_of(draw, -100, 1) if batch == (3,) or options["reduction"] != "mean" else -100
+            )
+        return call(name, **options), [
+            Input((*batch, 4, *rest)),
+            target,
+            Input((4,), 0.5, grad=False),
+        ][: one_of(draw, 2, 3)]

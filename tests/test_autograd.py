@@ -114,7 +114,12 @@ def test_writes_through_data_and_numpy_are_not_tracked():
 
 def test_a_leaf_refuses_in_place_change_outside_no_grad():
     w = leaf(ours, [1.0, 2.0])
-    for change in (lambda: w.add_(1), lambda: w[0].zero_(), lambda: w.__setitem__(0, 3), lambda: w.normal_()):
+    for change in (
+        lambda: w.add_(1),
+        lambda: w[0].zero_(),
+        lambda: w.__setitem__(0, 3),
+        lambda: w.normal_(),
+    ):
         with pytest.raises(RuntimeError, match="leaf Variable.*no_grad"):
             change()
     assert w.tolist() == [1, 2]
@@ -150,7 +155,11 @@ def test_grad_and_backward_with_chosen_inputs():
 
 def test_the_fourth_derivative_of_a_small_network():
     def program(m):
-        F, x, w = m.nn.functional, m.randn(3, 2, 6, 6, dtype=m.float64).requires_grad_(), m.randn(2, 2, 3, 3, dtype=m.float64).requires_grad_()
+        F, x, w = (
+            m.nn.functional,
+            m.randn(3, 2, 6, 6, dtype=m.float64).requires_grad_(),
+            m.randn(2, 2, 3, 3, dtype=m.float64).requires_grad_(),
+        )
         hidden = F.max_pool2d(F.batch_norm(F.conv2d(x, w), None, None, training=True).tanh(), 2)
         value = F.cross_entropy(hidden.flatten(1), m.tensor([0, 7, 3]))
         for _ in range(2):  # PyTorch's own batch norm is right only to order 2
@@ -161,7 +170,9 @@ def test_the_fourth_derivative_of_a_small_network():
     x = ours.randn(3, 1, 4, 4).double().requires_grad_()
 
     def second_derivative(x):
-        y = ours.nn.functional.batch_norm(ours.nn.functional.conv2d(x, x[:1, :, :2, :2]), None, None, training=True)
+        y = ours.nn.functional.batch_norm(
+            ours.nn.functional.conv2d(x, x[:1, :, :2, :2]), None, None, training=True
+        )
         value = ours.nn.functional.avg_pool2d(y, 2).tanh().sum()
         for _ in range(2):
             value = ours.autograd.grad(value, x, create_graph=True)[0].sin().sum()
@@ -219,7 +230,9 @@ def test_a_function_with_several_outputs():
         return r.grad, angle.grad, negative, x.grad_fn.name()
 
     agree(program)
-    assert gradgradcheck(lambda r, angle: polar(ours)(r, angle, ""), (leaf(ours, [1.0, 2.0]), leaf(ours, [0.3, 0.8])))
+    assert gradgradcheck(
+        lambda r, angle: polar(ours)(r, angle, ""), (leaf(ours, [1.0, 2.0]), leaf(ours, [0.3, 0.8]))
+    )
 
 
 def test_a_function_is_freed_and_notices_changed_inputs(no_collector):
@@ -260,7 +273,10 @@ def test_the_checks_catch_wrong_derivatives():
     assert not gradcheck(cube(lambda dy, x: dy * float("nan")), x, raise_exception=False)
 
 
-@pytest.mark.parametrize(("slope", "message"), [(lambda dy, x: dy.sum(), "shape"), (lambda dy, x: (dy, dy), "2 gradients for 1")])
+@pytest.mark.parametrize(
+    ("slope", "message"),
+    [(lambda dy, x: dy.sum(), "shape"), (lambda dy, x: (dy, dy), "2 gradients for 1")],
+)
 def test_a_function_that_returns_the_wrong_thing(slope, message):
     with pytest.raises(RuntimeError, match=message):
         cube(slope)(leaf(ours, [1.0, 2.0])).sum().backward()
@@ -270,6 +286,10 @@ def test_next_functions():
     def program(m):
         w = leaf(m, [[1.0]])
         node = (w @ w * 2).relu().sum().grad_fn.next_functions[0][0].next_functions[0][0]
-        return node.name(), [edge and edge.name() for edge, _ in node.next_functions], node.next_functions[0][0].next_functions[0][0].variable is w
+        return (
+            node.name(),
+            [edge and edge.name() for edge, _ in node.next_functions],
+            node.next_functions[0][0].next_functions[0][0].variable is w,
+        )
 
     agree(program)

@@ -24,7 +24,10 @@ ERRORS = [
     (lambda: ones(3)[::-1], r"index: step must be greater than zero.*flip"),
     (lambda: ones(3)[tensor([0.0])], r"index: .*float32.*\.long\(\)"),
     (lambda: ones(3)[[3]], r"index: index 3 is out of bounds"),
-    (lambda: ones(3).__setitem__(slice(2), ones(3)), r"shape \(3,\) does not broadcast to the \(2,\)"),
+    (
+        lambda: ones(3).__setitem__(slice(2), ones(3)),
+        r"shape \(3,\) does not broadcast to the \(2,\)",
+    ),
     (lambda: ones(1).expand(3).add_(1), r"add_: .*expanded.*clone"),
     (lambda: bool(ones(2)), r"ambiguous.*any"),
     (lambda: ones(2, requires_grad=True).backward(), r"scalar outputs.*\(2,\).*sum"),
@@ -36,16 +39,28 @@ ERRORS = [
     (lambda: nn.Linear(3, 2)(np.ones((1, 3))), r"linear: `input` must be a tensor, not ndarray"),
     (lambda: nn.Conv2d(3, 4, 3)(ones(1, 8, 8, 3)), r"conv2d: .*expects 3 input channels.*permute"),
     (lambda: nn.Conv2d(1, 4, 5)(ones(1, 1, 3, 3)), r"conv2d: .*\(5, 5\).*does not fit.*\(3, 3\)"),
-    (lambda: nn.Conv2d(1, 4, 3)(ones(8, 8)), r"conv2d: expected an input of shape \(batch, channels"),
-    (lambda: F.conv2d(ones(1, 1, 4, 4), ones(1, 1, 2, 2), stride=0), r"`stride` must be at least 1"),
+    (
+        lambda: nn.Conv2d(1, 4, 3)(ones(8, 8)),
+        r"conv2d: expected an input of shape \(batch, channels",
+    ),
+    (
+        lambda: F.conv2d(ones(1, 1, 4, 4), ones(1, 1, 2, 2), stride=0),
+        r"`stride` must be at least 1",
+    ),
     (lambda: F.max_pool2d(ones(1, 1, 4, 4), 2, padding=2), r"max_pool2d: padding.*half"),
     (lambda: nn.BatchNorm1d(3)(ones(2, 4)), r"batch_norm: the layer has 3 channels.*\(2, 4\)"),
     (lambda: nn.MSELoss()(ones(5, 1), ones(5)), r"mse_loss: .*\(5, 1\).*\(5,\).*\(5, 5\).*view_as"),
     (lambda: F.l1_loss(ones(5), ones(5, 1)), r"l1_loss: .*view_as"),
     (lambda: F.smooth_l1_loss(ones(5), ones(5, 1)), r"smooth_l1_loss: .*view_as"),
     (lambda: nn.MSELoss(ones(2), ones(2)), r"make the loss first"),
-    (lambda: F.cross_entropy(ones(2, 3), tensor([0, 3])), r"cross_entropy: Target 3 is out of bounds.*0 to 2"),
-    (lambda: F.cross_entropy(ones(2, 3), tensor([0, -2]), reduction="none"), r"Target -2 is out of bounds"),
+    (
+        lambda: F.cross_entropy(ones(2, 3), tensor([0, 3])),
+        r"cross_entropy: Target 3 is out of bounds.*0 to 2",
+    ),
+    (
+        lambda: F.cross_entropy(ones(2, 3), tensor([0, -2]), reduction="none"),
+        r"Target -2 is out of bounds",
+    ),
     (lambda: F.cross_entropy(ones(2, 3), zeros(2)), r"cross_entropy: .*\.long\(\)"),
     (lambda: F.cross_entropy(ones(2, 3), zeros(2, 1).long()), r"Squeeze"),
     (lambda: F.binary_cross_entropy(tensor([2.0]), ones(1)), r"between 0 and 1.*BCEWithLogitsLoss"),
@@ -72,7 +87,12 @@ def test_a_refused_batch_leaves_batch_norm_as_it_was():
 
 def test_a_refused_write_changes_neither_the_tensor_nor_the_random_stream():
     x, state = tensor([1, 2, 3]), ours.get_rng_state()
-    for write in (lambda: x.__setitem__([0, 5], 9), lambda: x.add_(ones(3)), lambda: x.normal_(), lambda: x.copy_(ones(2))):
+    for write in (
+        lambda: x.__setitem__([0, 5], 9),
+        lambda: x.add_(ones(3)),
+        lambda: x.normal_(),
+        lambda: x.copy_(ones(2)),
+    ):
         with pytest.raises(BAD_INPUT):
             write()
     assert x.tolist() == [1, 2, 3] and ours.equal(state, ours.get_rng_state())

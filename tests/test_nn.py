@@ -9,8 +9,14 @@ import pytest
 from oracle import agree, ours, pull_back
 
 IMAGES, SIGNALS, ROWS = "r(3, 4, 7, 6)", "r(3, 4, 9)", "r(5, 4)"
-CLASSES, CHANCES = "r(5, 4), m.tensor([0, 3, 1, 1, 2])", "m.rand(5, 4).requires_grad_(), m.rand(5, 4)"
-CAUSAL, PADDING = "nn.Transformer.generate_square_subsequent_mask(4)", "m.arange(4) >= m.tensor([[4], [2], [3]])"
+CLASSES, CHANCES = (
+    "r(5, 4), m.tensor([0, 3, 1, 1, 2])",
+    "m.rand(5, 4).requires_grad_(), m.rand(5, 4)",
+)
+CAUSAL, PADDING = (
+    "nn.Transformer.generate_square_subsequent_mask(4)",
+    "m.arange(4) >= m.tensor([[4], [2], [3]])",
+)
 
 # A layer, and its arguments; r(...) makes a random input.
 LAYERS = {
@@ -50,7 +56,11 @@ LAYERS = {
 
 
 def flat(values):
-    return [x for value in values for x in flat(value)] if isinstance(values, tuple | list) else [values] * hasattr(values, "shape")
+    return (
+        [x for value in values for x in flat(value)]
+        if isinstance(values, tuple | list)
+        else [values] * hasattr(values, "shape")
+    )
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")
@@ -64,15 +74,27 @@ def test_layer(source):
             inputs = eval(f"[{LAYERS[source]}]", names)
             with m.set_grad_enabled(recording):
                 outputs = flat(layer.train(training)(*inputs))
-            results += [[y.detach() for y in outputs], recording and pull_back(m, outputs, [*flat(inputs), *layer.parameters()])]
+            results += [
+                [y.detach() for y in outputs],
+                recording and pull_back(m, outputs, [*flat(inputs), *layer.parameters()]),
+            ]
         return results, repr(layer), dict(layer.state_dict())
 
     agree(program)
 
 
 def test_every_layer_is_tested():
-    layers = {name for name, kind in vars(ours.nn).items() if inspect.isclass(kind) and issubclass(kind, ours.nn.Module)}
-    assert layers - {source.partition("(")[0] for source in LAYERS} == {"Module", "ModuleList", "ModuleDict", "ParameterList"}
+    layers = {
+        name
+        for name, kind in vars(ours.nn).items()
+        if inspect.isclass(kind) and issubclass(kind, ours.nn.Module)
+    }
+    assert layers - {source.partition("(")[0] for source in LAYERS} == {
+        "Module",
+        "ModuleList",
+        "ModuleDict",
+        "ParameterList",
+    }
 
 
 def tree(m):
@@ -83,7 +105,9 @@ def tree(m):
             super().__init__()
             self.late = None
             self.scale = nn.Parameter(m.ones(1))
-            self.stack = nn.Sequential(OrderedDict(first=nn.Linear(2, 2), norm=nn.BatchNorm1d(2), second=nn.Linear(2, 2)))
+            self.stack = nn.Sequential(
+                OrderedDict(first=nn.Linear(2, 2), norm=nn.BatchNorm1d(2), second=nn.Linear(2, 2))
+            )
             self.stack.second.weight = self.stack.first.weight
             self.many = nn.ModuleList([nn.ReLU(), nn.ReLU(), nn.Linear(2, 2), self.stack.norm])
             self.named = nn.ModuleDict({"b": nn.Tanh(), "a": nn.Linear(2, 1)})
@@ -102,8 +126,17 @@ def test_walking_a_tree_of_modules():
     def program(m):
         model, visited = tree(m), []
         model.apply(lambda module: visited.append(type(module).__name__))
-        names = [[name for name, _ in getattr(model, f"named_{kind}")()] for kind in ("parameters", "buffers", "modules", "children")]
-        return repr(model), names, visited, dict(model.state_dict()), repr(model.load_state_dict(model.state_dict()))
+        names = [
+            [name for name, _ in getattr(model, f"named_{kind}")()]
+            for kind in ("parameters", "buffers", "modules", "children")
+        ]
+        return (
+            repr(model),
+            names,
+            visited,
+            dict(model.state_dict()),
+            repr(model.load_state_dict(model.state_dict())),
+        )
 
     agree(program)
 
@@ -116,7 +149,14 @@ def test_editing_containers():
         model.many += [m.nn.Sigmoid()]
         model.stack[1] = m.nn.Identity()
         model.kept = m.ones(2)
-        return repr(model), repr(model.stack[1:]), repr(model.many[:2]), len(model.many), "a" in model.named, list(model.state_dict())
+        return (
+            repr(model),
+            repr(model.stack[1:]),
+            repr(model.many[:2]),
+            len(model.many),
+            "a" in model.named,
+            list(model.state_dict()),
+        )
 
     agree(program)
 
@@ -124,13 +164,25 @@ def test_editing_containers():
 def test_hooks_copies_and_conversion():
     def program(m):
         model, x, seen = tree(m), m.randn(3, 2), []
-        with model.stack.register_forward_hook(lambda _, inputs, y: seen.append(y) or y * 2), model.register_forward_pre_hook(lambda _, inputs: inputs[0] + 1):
+        with (
+            model.stack.register_forward_hook(lambda _, inputs, y: seen.append(y) or y * 2),
+            model.register_forward_pre_hook(lambda _, inputs: inputs[0] + 1),
+        ):
             hooked = model(x)
         hooked.sum().backward()
         twin = copy.deepcopy(model.eval())
         model.double().zero_grad(set_to_none=False)
         tied = twin.stack.first.weight is twin.stack.second.weight
-        return hooked, seen, model(x.double()), twin(x), tied, twin.scale.grad, model.scale.grad, pickle.loads(pickle.dumps(twin.stack))(x)
+        return (
+            hooked,
+            seen,
+            model(x.double()),
+            twin(x),
+            tied,
+            twin.scale.grad,
+            model.scale.grad,
+            pickle.loads(pickle.dumps(twin.stack))(x),
+        )
 
     agree(program)
 
@@ -142,7 +194,10 @@ def test_hooks_copies_and_conversion():
 )  # fmt: skip
 def test_a_failed_load_changes_nothing(damage, message):
     model = tree(ours)
-    before, state = copy.deepcopy(model.state_dict()), {name: x + 1 for name, x in model.state_dict().items()}
+    before, state = (
+        copy.deepcopy(model.state_dict()),
+        {name: x + 1 for name, x in model.state_dict().items()},
+    )
     damage(state)
     with pytest.raises(RuntimeError, match=message):
         model.load_state_dict(state)
@@ -157,16 +212,26 @@ def test_a_lazy_layer_trains_under_an_earlier_optimizer_and_loads():
     optimizer.step()
     fresh = ours.nn.LazyLinear(2)
     fresh.load_state_dict(layer.state_dict())
-    assert ours.allclose(layer.weight, before - 1) and ours.equal(fresh(ours.ones(3)), layer(ours.ones(3)))
+    assert ours.allclose(layer.weight, before - 1) and ours.equal(
+        fresh(ours.ones(3)), layer(ours.ones(3))
+    )
 
 
 def test_gradient_clipping_and_padding():
     def program(m):
         model = m.nn.Linear(3, 2)
         (model(m.randn(4, 3)) ** 2).sum().backward()
-        norms = [m.nn.utils.clip_grad_norm_(model.parameters(), limit, order) for limit, order in ((1e3, 2), (0.5, 2), (0.1, "inf"))]
+        norms = [
+            m.nn.utils.clip_grad_norm_(model.parameters(), limit, order)
+            for limit, order in ((1e3, 2), (0.5, 2), (0.1, "inf"))
+        ]
         m.nn.utils.clip_grad_value_(model.parameters(), 0.05)
         padded = m.nn.utils.rnn.pad_sequence([m.ones(1, 2), m.ones(3, 2)], padding_value=-1)
-        return norms, [p.grad for p in model.parameters()], m.nn.utils.parameters_to_vector(model.parameters()), padded
+        return (
+            norms,
+            [p.grad for p in model.parameters()],
+            m.nn.utils.parameters_to_vector(model.parameters()),
+            padded,
+        )
 
     agree(program)

@@ -30,7 +30,10 @@ def draw_call(draw, row, dtypes):
         specs.append((np.asarray(values).astype(kind), layout, grad and kind.kind == "f"))
 
     def tensors(module, grad=True):
-        return [laid_out(module, values, layout).requires_grad_(grad and wanted) for values, layout, wanted in specs]
+        return [
+            laid_out(module, values, layout).requires_grad_(grad and wanted)
+            for values, layout, wanted in specs
+        ]
 
     return f, tensors
 
@@ -74,10 +77,14 @@ def test_orders_one_and_two_match_finite_differences(name, data):
         first = pull_back(ours, outputs := f(ours, *inputs), inputs, retain_graph=True)
     except BAD_INPUT:
         return  # the test above holds refusals to PyTorch's
-    if not first or not all(y.isfinite().all() for y in (outputs if isinstance(outputs, tuple) else [outputs])):
+    if not first or not all(
+        y.isfinite().all() for y in (outputs if isinstance(outputs, tuple) else [outputs])
+    ):
         return
     # The same lines must give the same gradient on tensors as they do on arrays.
-    for plain, recorded in zip(first, pull_back(ours, outputs, inputs, create_graph=True), strict=True):
+    for plain, recorded in zip(
+        first, pull_back(ours, outputs, inputs, create_graph=True), strict=True
+    ):
         np.testing.assert_allclose(recorded.detach().numpy(), plain.numpy(), 1e-9, 1e-12)
     assert gradcheck(lambda *xs: f(ours, *xs), inputs)
     assert gradgradcheck(lambda *xs: f(ours, *xs), inputs)
@@ -110,7 +117,9 @@ def test_every_op_has_a_row_that_runs_it(op, monkeypatch):
 
     @given(st.data())
     def run(data):
-        f, tensors = draw_call(data.draw, rows[0], ["float32"] if "float32" in rows[0].dtypes else ["int64"])
+        f, tensors = draw_call(
+            data.draw, rows[0], ["float32"] if "float32" in rows[0].dtypes else ["int64"]
+        )
         try:
             outputs = f(ours, *(inputs := tensors(ours)))
         except BAD_INPUT:
@@ -131,13 +140,17 @@ def test_every_function_has_a_row():
         function.__name__
         for module in (ours, ours.nn.functional)
         for function in vars(module).values()
-        if inspect.isfunction(function) and ".functions." in function.__module__ + "." or ".functional." in getattr(function, "__module__", "")
+        if inspect.isfunction(function)
+        and ".functions." in function.__module__ + "."
+        or ".functional." in getattr(function, "__module__", "")
     }
     assert public - listed == {"bernoulli", "multinomial", "expand"} - listed  # see test_random.py
 
 
 @pytest.mark.parametrize("dtype", FLOATS)
-@pytest.mark.parametrize("name", [name for name in UNARY if ROWS[name].ops and "float32" in ROWS[name].dtypes])
+@pytest.mark.parametrize(
+    "name", [name for name in UNARY if ROWS[name].ops and "float32" in ROWS[name].dtypes]
+)
 def test_large_inputs_and_special_values(name, dtype):
     """Past a size, formulas run as compiled kernels, with an exp, a tanh and an erf of their own."""
     values = np.random.default_rng(0).normal(0, 4, 2**15 + 13).astype(dtype)
@@ -146,6 +159,10 @@ def test_large_inputs_and_special_values(name, dtype):
     def program(module):
         x = module.tensor(values, requires_grad=True)
         y = UNARY[name](module, x)
-        return y, pull_back(module, y, [x]), UNARY[name](module, module.tensor(np.where(values > 8, np.nan, values)))
+        return (
+            y,
+            pull_back(module, y, [x]),
+            UNARY[name](module, module.tensor(np.where(values > 8, np.nan, values))),
+        )
 
     agree(program)

@@ -19,7 +19,9 @@ def descend(m, optimizer, steps):
     params = [p for group in optimizer.param_groups for p in group["params"]]
     for step in range(steps):
         optimizer.zero_grad()
-        for p in params[: len(params) - (step % 3 == 1)]:  # the last is sometimes left without a gradient
+        for p in params[
+            : len(params) - (step % 3 == 1)
+        ]:  # the last is sometimes left without a gradient
             ((p * (1 + step % 2)).sin() * m.logspace(-9, 0, len(p), dtype=p.dtype)).sum().backward()
         optimizer.step()
     return params
@@ -30,7 +32,9 @@ def descend(m, optimizer, steps):
 def test_trajectory(name, options, size):
     def program(m):
         a, b, c = (m.randn(n, dtype=m.float64, requires_grad=True) for n in (size, 3, 2))
-        optimizer = getattr(m.optim, name)([{"params": [a, b]}, {"params": c, "lr": 0.003}], lr=0.001, **options)
+        optimizer = getattr(m.optim, name)(
+            [{"params": [a, b]}, {"params": c, "lr": 0.003}], lr=0.001, **options
+        )
         descend(m, optimizer, 50)
         optimizer.param_groups[0]["lr"] *= 2
         return descend(m, optimizer, 50), optimizer.state_dict(), repr(optimizer)
@@ -42,7 +46,11 @@ def test_trajectory(name, options, size):
 def test_a_state_moves_between_the_frameworks(name, options, tmp_path):
     ends = []
     for first, second in [(torch, torch), (ours, torch), (torch, ours), (ours, ours)]:
-        optimizer = getattr(first.optim, name)([first.arange(1.0, 4, requires_grad=True), first.ones(2, requires_grad=True)], lr=0.01, **options)
+        optimizer = getattr(first.optim, name)(
+            [first.arange(1.0, 4, requires_grad=True), first.ones(2, requires_grad=True)],
+            lr=0.01,
+            **options,
+        )
         first.save([descend(first, optimizer, 5), optimizer.state_dict()], tmp_path / "state.pt")
         params, state = second.load(tmp_path / "state.pt")
         optimizer = getattr(second.optim, name)(params, lr=9.0)
@@ -54,7 +62,10 @@ def test_a_state_moves_between_the_frameworks(name, options, tmp_path):
 def test_a_state_that_does_not_fit_changes_nothing():
     donor = ours.optim.Adam([ours.ones(3, requires_grad=True)], lr=0.5)
     descend(ours, donor, 1)
-    for optimizer, message in [(ours.optim.Adam([ours.ones(2)]), r"shape \(3,\)"), (ours.optim.SGD([ours.ones(3)]), "another kind")]:
+    for optimizer, message in [
+        (ours.optim.Adam([ours.ones(2)]), r"shape \(3,\)"),
+        (ours.optim.SGD([ours.ones(3)]), "another kind"),
+    ]:
         before = copy.deepcopy(optimizer.state_dict())
         with pytest.raises(ValueError, match=message):
             optimizer.load_state_dict(donor.state_dict())
@@ -88,12 +99,21 @@ SCHEDULES = [
 @pytest.mark.parametrize(("name", "args"), SCHEDULES)
 def test_schedule(name, args):
     def program(m):
-        optimizer, rates = m.optim.SGD([{"params": m.ones(1)}, {"params": m.ones(1), "lr": 0.3}], lr=0.1), []
+        optimizer, rates = (
+            m.optim.SGD([{"params": m.ones(1)}, {"params": m.ones(1), "lr": 0.3}], lr=0.1),
+            [],
+        )
         schedule = getattr(m.optim.lr_scheduler, name)(optimizer, *args)
         for epoch in range(19):
             schedule.step(*[float(abs(epoch - 4))] * (name == "ReduceLROnPlateau"))
             schedule.load_state_dict(schedule.state_dict())
-            rates.append([*schedule.get_last_lr(), optimizer.param_groups[1]["lr"], float(optimizer.param_groups[0]["momentum"])])
+            rates.append(
+                [
+                    *schedule.get_last_lr(),
+                    optimizer.param_groups[1]["lr"],
+                    float(optimizer.param_groups[0]["momentum"]),
+                ]
+            )
         return rates
 
     agree(program)

@@ -32,7 +32,9 @@ OPS = {
     "pick": lambda m, a, b: a[[1, 1]],
     "where": lambda m, a, b: m.where(a > 0.123, a, b),
     # Its result is channels-last in our memory.
-    "conv": lambda m, a, b: m.nn.functional.conv2d(a.expand([SIDE] * 4).contiguous(), b.expand([SIDE] * 4).contiguous()[..., :1, :1].clone()),
+    "conv": lambda m, a, b: m.nn.functional.conv2d(
+        a.expand([SIDE] * 4).contiguous(), b.expand([SIDE] * 4).contiguous()[..., :1, :1].clone()
+    ),
 }
 VIEWS = {
     "row": lambda a: a[1],
@@ -65,7 +67,10 @@ TALLY = Counter()
 
 def same(mine, theirs):
     assert [(x.shape, x.dtype) for x in mine] == [(x.shape, x.dtype) for x in theirs]
-    assert np.allclose(np.concatenate(mine, None), np.concatenate(theirs, None), 1e-9, 1e-10), (mine, theirs)
+    assert np.allclose(np.concatenate(mine, None), np.concatenate(theirs, None), 1e-9, 1e-10), (
+        mine,
+        theirs,
+    )
 
 
 class Programs(RuleBasedStateMachine):
@@ -73,8 +78,13 @@ class Programs(RuleBasedStateMachine):
     def start(self, seed):
         rng = np.random.default_rng(seed)
         arrays = [rng.uniform(-1, 1, [SIDE] * ndim) for ndim in (2, 1, 2, 2)]
-        self.worlds = {m: [m.tensor(array, requires_grad=i < 3) for i, array in enumerate(arrays)] for m in (torch, ours)}
-        self.optimizers = {m: m.optim.SGD(tensors[:3], lr=0.1, momentum=0.5) for m, tensors in self.worlds.items()}
+        self.worlds = {
+            m: [m.tensor(array, requires_grad=i < 3) for i, array in enumerate(arrays)]
+            for m in (torch, ours)
+        }
+        self.optimizers = {
+            m: m.optim.SGD(tensors[:3], lr=0.1, momentum=0.5) for m, tensors in self.worlds.items()
+        }
         for tensors in self.worlds.values():
             tensors += [tensors[0] * 1, tensors[2].exp()]
         self.over = False
@@ -89,7 +99,9 @@ class Programs(RuleBasedStateMachine):
             try:
                 with m.set_grad_enabled(record), warnings.catch_warnings():
                     warnings.simplefilter("ignore")
-                    results[m] = action(m, tensors[-1 - i % len(tensors)], tensors[-1 - j % len(tensors)])
+                    results[m] = action(
+                        m, tensors[-1 - i % len(tensors)], tensors[-1 - j % len(tensors)]
+                    )
             except BAD_INPUT as error:
                 self.over = m is ours or not harmless
                 if m is ours:
@@ -106,10 +118,16 @@ class Programs(RuleBasedStateMachine):
     def compare(self):
         def numbers(tensors, read):
             # Whether a path of zeros leaves zeros or None is no difference in the gradient.
-            return [*map(read, tensors), *(np.zeros(x.shape) if x.grad is None else read(x.grad) for x in tensors[:3])]
+            return [
+                *map(read, tensors),
+                *(np.zeros(x.shape) if x.grad is None else read(x.grad) for x in tensors[:3]),
+            ]
 
         # Reading ours through numpy() would change its layout, and so hide faults.
-        same(numbers(self.worlds[ours], lambda x: x._array), numbers(self.worlds[torch], lambda x: x.data.numpy()))
+        same(
+            numbers(self.worlds[ours], lambda x: x._array),
+            numbers(self.worlds[torch], lambda x: x.data.numpy()),
+        )
 
     @rule(name=st.sampled_from(list(OPS)), i=places, j=places, record=recorded)
     def op(self, name, i, j, record):
@@ -128,14 +146,22 @@ class Programs(RuleBasedStateMachine):
         # These refusals come before PyTorch changes anything.
         base = a if a._base is None else a._base
         if not (record and base.is_leaf and base.requires_grad):
-            self.run(name, lambda m, a, b: WRITES[name](a, b.clone() if overlap else b) is None, i, j, record)
+            self.run(
+                name,
+                lambda m, a, b: WRITES[name](a, b.clone() if overlap else b) is None,
+                i,
+                j,
+                record,
+            )
 
     @rule(i=places, retain=st.booleans(), second_order=st.booleans())
     def backward(self, i, retain, second_order):
         def action(m, a, b):
             loss = (a * m.arange(1.0, a.numel() + 1).view(a.shape)).sum()
             if second_order:
-                slopes = m.autograd.grad(loss, self.worlds[m][:3], create_graph=True, materialize_grads=True)
+                slopes = m.autograd.grad(
+                    loss, self.worlds[m][:3], create_graph=True, materialize_grads=True
+                )
                 loss = loss + sum((slope * slope).sum() for slope in slopes)
             loss.backward(retain_graph=retain)
 
@@ -158,7 +184,9 @@ class Programs(RuleBasedStateMachine):
 
         def slopes(m, a, b):
             weights = m.arange(1.0, a.numel() + 1).view(a.shape)
-            found = m.autograd.grad((a * weights).sum(), self.worlds[m][:3], retain_graph=True, materialize_grads=True)
+            found = m.autograd.grad(
+                (a * weights).sum(), self.worlds[m][:3], retain_graph=True, materialize_grads=True
+            )
             return [slope.detach().numpy() for slope in found]
 
         for i in range(len(self.worlds[torch]) if hasattr(self, "worlds") else 0):
@@ -168,8 +196,12 @@ class Programs(RuleBasedStateMachine):
 def search(count, **options):
     TALLY.clear()
     options |= {"deadline": None, "database": None, "suppress_health_check": list(HealthCheck)}
-    run_state_machine_as_test(Programs, settings=settings(max_examples=count, stateful_step_count=14, **options))
-    return sum(count for name, count in TALLY.items() if name.startswith("only")) / TALLY["programs"]
+    run_state_machine_as_test(
+        Programs, settings=settings(max_examples=count, stateful_step_count=14, **options)
+    )
+    return (
+        sum(count for name, count in TALLY.items() if name.startswith("only")) / TALLY["programs"]
+    )
 
 
 def test_random_programs_give_pytorchs_numbers_and_seldom_raise():
@@ -180,4 +212,8 @@ def test_random_programs_give_pytorchs_numbers_and_seldom_raise():
 if __name__ == "__main__":
     torch.set_num_threads(1)
     rate = search(int(sys.argv[1]))
-    print(*(f"{count:8} {name}" for name, count in TALLY.most_common()), f"only we raise in {rate:.3%} of programs", sep="\n")
+    print(
+        *(f"{count:8} {name}" for name, count in TALLY.most_common()),
+        f"only we raise in {rate:.3%} of programs",
+        sep="\n",
+    )

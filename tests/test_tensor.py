@@ -41,12 +41,26 @@ m.autograd.Variable(x, requires_grad=True), isinstance(x, m.autograd.Variable), 
 @pytest.mark.filterwarnings("ignore::UserWarning", "ignore::DeprecationWarning")
 @pytest.mark.parametrize("source", EXPRESSIONS, ids=lambda source: source[:40])
 def test_expression(source):
-    agree(lambda m: eval(source, globals() | {"m": m, "x": m.tensor([[0.5, 2, -0.0], [3, 1.5, 4]]), "i": m.arange(3), "copy": copy, "pickle": pickle}))
+    agree(
+        lambda m: eval(
+            source,
+            globals()
+            | {
+                "m": m,
+                "x": m.tensor([[0.5, 2, -0.0], [3, 1.5, 4]]),
+                "i": m.arange(3),
+                "copy": copy,
+                "pickle": pickle,
+            },
+        )
+    )
 
 
 def test_type_promotion():
     def operands(m):
-        return [True, 2, 2.5] + [m.ones(shape, dtype=getattr(m, name)) for name in DTYPES for shape in ((), (2,))]
+        return [True, 2, 2.5] + [
+            m.ones(shape, dtype=getattr(m, name)) for name in DTYPES for shape in ((), (2,))
+        ]
 
     for a, b in itertools.product(range(3, len(operands(ours))), range(len(operands(ours)))):
         for name in ("add", "true_divide", "eq"):
@@ -66,7 +80,18 @@ def test_memory_is_shared_with_numpy():
 
 def test_numpys_functions_keep_the_gradient_or_raise():
     x = ours.ones(2, requires_grad=True)
-    for function in (np.sin, np.sum, np.mean, np.max, np.linalg.norm, np.asarray, np.std, lambda x: np.dot(x, x), lambda x: np.ones(2) * x, lambda x: np.clip(x, 0, 2)):
+    for function in (
+        np.sin,
+        np.sum,
+        np.mean,
+        np.max,
+        np.linalg.norm,
+        np.asarray,
+        np.std,
+        lambda x: np.dot(x, x),
+        lambda x: np.ones(2) * x,
+        lambda x: np.clip(x, 0, 2),
+    ):
         try:
             result = function(x)
         except (RuntimeError, TypeError):
@@ -78,7 +103,13 @@ def test_the_default_dtype():
     def program(m):
         m.set_default_dtype(m.float64)
         try:
-            return m.tensor(0.1), m.arange(2) / 3, m.randn(3), m.nn.Linear(1, 2).weight, repr(m.ones(1).float())
+            return (
+                m.tensor(0.1),
+                m.arange(2) / 3,
+                m.randn(3),
+                m.nn.Linear(1, 2).weight,
+                repr(m.ones(1).float()),
+            )
         finally:
             m.set_default_dtype(m.float32)
 
@@ -87,12 +118,22 @@ def test_the_default_dtype():
 
 @settings(max_examples=settings.default.max_examples * 10)
 @given(
-    hnp.array_shapes(min_dims=0, max_dims=3, min_side=0, max_side=24), st.sampled_from(DTYPES), st.sampled_from([1e-6, 1e-2, 1, 100, 1e9]),
-    st.booleans(), st.sampled_from([1, 0, np.nan, -np.inf]), st.integers(0, 2),
+    hnp.array_shapes(min_dims=0, max_dims=3, min_side=0, max_side=24),
+    st.sampled_from(DTYPES),
+    st.sampled_from([1e-6, 1e-2, 1, 100, 1e9]),
+    st.booleans(),
+    st.sampled_from([1, 0, np.nan, -np.inf]),
+    st.integers(0, 2),
 )
 def test_printing(shape, dtype, scale, whole, special, graph):
-    values = np.array(np.random.default_rng(0).uniform(-9, 9, shape) * (scale if "float" in dtype else 1))
-    values = (values.round() if whole else values).astype(np.int64 if "float" not in dtype else dtype).astype(dtype)
+    values = np.array(
+        np.random.default_rng(0).uniform(-9, 9, shape) * (scale if "float" in dtype else 1)
+    )
+    values = (
+        (values.round() if whole else values)
+        .astype(np.int64 if "float" not in dtype else dtype)
+        .astype(dtype)
+    )
     if "float" in dtype:
         values = np.array(values)
         values.flat[:1] = special
@@ -124,7 +165,11 @@ F.binary_cross_entropy_with_logits(x, x); F.l1_loss(x, x); F.layer_norm(x, (2,))
 
 @pytest.mark.parametrize("source", [source.strip() for source in GRAD_FNS.split(";")])
 def test_grad_fn_has_pytorchs_name(source):
-    assert agree_or_both_refuse(lambda m: eval(source, {"m": m, "F": m.nn.functional, "x": m.ones(2, 2, requires_grad=True)}).grad_fn.name())
+    assert agree_or_both_refuse(
+        lambda m: eval(
+            source, {"m": m, "F": m.nn.functional, "x": m.ones(2, 2, requires_grad=True)}
+        ).grad_fn.name()
+    )
 
 
 def test_tensors_go_into_matplotlib_and_scikit_learn():

@@ -11,7 +11,9 @@ from .compat.redirect import redirect_imports
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m tinygrad_edu", description=__doc__)
     commands = parser.add_subparsers(dest="command", required=True)
-    run = commands.add_parser("run", help="run a script with torch and torchvision redirected to tinygrad_edu")
+    run = commands.add_parser(
+        "run", help="run a script with torch and torchvision redirected to tinygrad_edu"
+    )
     run.add_argument("script", type=Path)
     run.add_argument("args", nargs=argparse.REMAINDER, help="passed on to the script")
     script = parser.parse_args(sys.argv[1:3]).script

@@ -84,7 +84,9 @@ class TensorBase(Tracked):
     @requires_grad.setter
     def requires_grad(self, wanted: bool) -> None:
         if not self.is_leaf:
-            raise RuntimeError("requires_grad can be changed only on a leaf, and this tensor was computed from others: use detach()")
+            raise RuntimeError(
+                "requires_grad can be changed only on a leaf, and this tensor was computed from others: use detach()"
+            )
         self.requires_grad_(wanted)
 
     def requires_grad_(self, requires_grad: bool = True) -> Self:
@@ -95,7 +97,9 @@ class TensorBase(Tracked):
             self._node = None
         elif node_of(self) is None or (self.is_leaf and self._node.keeper is None):
             if not self.is_floating_point():
-                raise RuntimeError(f"only floating-point tensors can require gradients, but this is {self.dtype}: write 1.0 for 1, or use .float()")
+                raise RuntimeError(
+                    f"only floating-point tensors can require gradients, but this is {self.dtype}: write 1.0 for 1, or use .float()"
+                )
             self._node, self._view = Leaf(self), None
         return self
 
@@ -112,7 +116,12 @@ class TensorBase(Tracked):
     @property
     def grad(self) -> Any:
         """The sum of the gradients that `backward` has left here, or None."""
-        if self._grad is None and self._node is not None and self._node.keeper is None and not self.is_leaf:
+        if (
+            self._grad is None
+            and self._node is not None
+            and self._node.keeper is None
+            and not self.is_leaf
+        ):
             point_out(
                 "this tensor was computed from others, so it is not a leaf, and backward() leaves its .grad "
                 "None. Call .retain_grad() on it first, or read the .grad of the tensor that you created"
@@ -125,7 +134,9 @@ class TensorBase(Tracked):
             if not isinstance(value, TensorBase):
                 raise TypeError(f".grad must be a tensor or None, not {type(value).__name__}")
             if (value.shape, value.dtype) != (self.shape, self.dtype):
-                raise RuntimeError(f".grad must be {self.dtype} of shape {self._array.shape}, but got {value.dtype} of shape {value._array.shape}")
+                raise RuntimeError(
+                    f".grad must be {self.dtype} of shape {self._array.shape}, but got {value.dtype} of shape {value._array.shape}"
+                )
         self._grad = value
 
     def _forget_grad(self, set_to_none: bool) -> None:
@@ -134,7 +145,13 @@ class TensorBase(Tracked):
         else:
             self._grad.detach_().zero_()
 
-    def backward(self, gradient: Any = None, retain_graph: bool | None = None, create_graph: bool = False, inputs: Any = None) -> None:
+    def backward(
+        self,
+        gradient: Any = None,
+        retain_graph: bool | None = None,
+        create_graph: bool = False,
+        inputs: Any = None,
+    ) -> None:
         """Add this tensor's gradient into the .grad of every leaf that it was computed from."""
         gradients.backward((self,), gradient, retain_graph, create_graph, inputs=inputs)
 
@@ -208,7 +225,12 @@ class TensorBase(Tracked):
         return ops.Clone.apply(self, self._array.dtype, True)  # type: ignore[no-any-return]
 
     def to(
-        self, *args: Any, dtype: Any = None, device: Any = None, non_blocking: bool = False, copy: bool = False,
+        self,
+        *args: Any,
+        dtype: Any = None,
+        device: Any = None,
+        non_blocking: bool = False,
+        copy: bool = False,
         memory_format: memory_format | None = None,
     ) -> Self:
         """This tensor with another dtype, or another tensor's. The only device is the CPU."""
@@ -232,7 +254,9 @@ class TensorBase(Tracked):
     def numpy(self, *, force: bool = False) -> Array:
         """A NumPy array that shares this tensor's memory."""
         if self.requires_grad and not force and mode.recording:
-            raise RuntimeError("Can't call numpy() on Tensor that requires grad. Use tensor.detach().numpy() instead.")
+            raise RuntimeError(
+                "Can't call numpy() on Tensor that requires grad. Use tensor.detach().numpy() instead."
+            )
         return expose(self).view()
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
@@ -248,7 +272,9 @@ class TensorBase(Tracked):
     def item(self) -> Any:
         """The Python number in a tensor of one element."""
         if self._array.size != 1:
-            raise RuntimeError(f"a tensor of shape {self._array.shape} cannot be converted to one number: reduce it first, or use tolist()")
+            raise RuntimeError(
+                f"a tensor of shape {self._array.shape} cannot be converted to one number: reduce it first, or use tolist()"
+            )
         return self._array.item()
 
     def tolist(self) -> Any:
@@ -256,7 +282,9 @@ class TensorBase(Tracked):
 
     def __bool__(self) -> bool:
         if self._array.size != 1:
-            raise RuntimeError(f"the truth value of a tensor of shape {self._array.shape} is ambiguous: use .any() or .all()")
+            raise RuntimeError(
+                f"the truth value of a tensor of shape {self._array.shape} is ambiguous: use .any() or .all()"
+            )
         return bool(self._array.item())
 
     def _number(self) -> Any:

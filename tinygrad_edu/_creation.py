@@ -35,11 +35,21 @@ def tensor(data: Any, *, dtype: Dtype = None, **options: Any) -> Tensor:
 def from_numpy(array: Array) -> Tensor:
     """A tensor that shares the memory of a NumPy array."""
     if not isinstance(array, np.ndarray):
-        raise TypeError(f"expected a NumPy array, but got {type(array).__name__}: use torch.tensor(...)")
+        raise TypeError(
+            f"expected a NumPy array, but got {type(array).__name__}: use torch.tensor(...)"
+        )
     if not array.dtype.isnative:
-        raise ValueError("the array's byte order is not this machine's: torch.tensor(array) converts it")
-    if any(step < 0 or step % array.itemsize for step, size in zip(array.strides, array.shape, strict=True) if size > 1):
-        raise ValueError(f"tensors cannot have strides such as {array.strides}, which are negative or uneven: pass array.copy()")
+        raise ValueError(
+            "the array's byte order is not this machine's: torch.tensor(array) converts it"
+        )
+    if any(
+        step < 0 or step % array.itemsize
+        for step, size in zip(array.strides, array.shape, strict=True)
+        if size > 1
+    ):
+        raise ValueError(
+            f"tensors cannot have strides such as {array.strides}, which are negative or uneven: pass array.copy()"
+        )
     if not array.flags.writeable:
         warn("the NumPy array is not writable, so this tensor cannot be changed in place")
     result = wrap(array.view(_dtypes.from_numpy(array.dtype).numpy, np.ndarray))
@@ -52,7 +62,11 @@ def as_tensor(data: Any, dtype: Dtype = None, device: Any = None) -> Tensor:
     """As `tensor`, but sharing memory with an array or a tensor where it can."""
     if isinstance(data, np.ndarray):
         data = from_numpy(data)
-    return data.to(dtype=dtype, device=device) if isinstance(data, Tensor) else tensor(data, dtype=dtype, device=device)
+    return (
+        data.to(dtype=dtype, device=device)
+        if isinstance(data, Tensor)
+        else tensor(data, dtype=dtype, device=device)
+    )
 
 
 def _number(value: Any) -> Any:
@@ -79,9 +93,18 @@ def ones(*sizes: Any, size: Any = None, **options: Any) -> Tensor:
 
 
 @api
-def full_like(input: Tensor, fill_value: Any, *, dtype: Dtype = None, memory_format: Any = None, **options: Any) -> Tensor:
+def full_like(
+    input: Tensor,
+    fill_value: Any,
+    *,
+    dtype: Dtype = None,
+    memory_format: Any = None,
+    **options: Any,
+) -> Tensor:
     """A tensor of the same shape and dtype, with `fill_value` everywhere."""
-    array = in_memory_order(filled((input.numel(),), fill_value, dtype=dtype or input.dtype)._array, input)
+    array = in_memory_order(
+        filled((input.numel(),), fill_value, dtype=dtype or input.dtype)._array, input
+    )
     return created(wrap(array).to(memory_format=memory_format)._array, **options)
 
 
@@ -102,7 +125,9 @@ empty, empty_like = zeros, zeros_like
 
 
 @api
-def arange(start: Any = 0, end: Any = None, step: Any = 1, *, dtype: Dtype = None, **options: Any) -> Tensor:
+def arange(
+    start: Any = 0, end: Any = None, step: Any = 1, *, dtype: Dtype = None, **options: Any
+) -> Tensor:
     """start, start + step, ... up to but not including `end`."""
     start, end, step = map(_number, (0, start, step) if end is None else (start, end, step))
     whole = all(isinstance(number, int) for number in (start, end, step))
@@ -128,11 +153,18 @@ def linspace(start: Any, end: Any, steps: int, *, dtype: Dtype = None, **options
     # PyTorch rounds the step to float32, then counts inward from both ends.
     first, last, index = np.float32(_number(start)), np.float32(_number(end)), np.arange(steps)
     step = float((last - first) / np.float32(steps - 1))
-    return created(np.where(index < steps // 2, first + step * index, last - step * index[::-1]).astype(target), **options)
+    return created(
+        np.where(index < steps // 2, first + step * index, last - step * index[::-1]).astype(
+            target
+        ),
+        **options,
+    )
 
 
 @api
-def logspace(start: Any, end: Any, steps: int, base: float = 10.0, *, dtype: Dtype = None, **options: Any) -> Tensor:
+def logspace(
+    start: Any, end: Any, steps: int, base: float = 10.0, *, dtype: Dtype = None, **options: Any
+) -> Tensor:
     """base ** linspace(start, end, steps)"""
     return created((base ** _spaced(start, end, steps)).astype(_dtypes.to_numpy(dtype)), **options)
 

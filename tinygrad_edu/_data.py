@@ -46,8 +46,12 @@ def _plain(data: Any, dtypes: set[np.dtype[Any]]) -> Any:
         dtypes.add(data.dtype)
     elif isinstance(data, int | float):
         dtypes.add(_dtypes.of_number(data))
-    elif isinstance(data, str | bytes | dict) or not (hasattr(data, "__len__") and hasattr(data, "__getitem__")):
-        raise TypeError(f"cannot make a tensor from {type(data).__name__}: expected numbers, or lists or arrays of them")
+    elif isinstance(data, str | bytes | dict) or not (
+        hasattr(data, "__len__") and hasattr(data, "__getitem__")
+    ):
+        raise TypeError(
+            f"cannot make a tensor from {type(data).__name__}: expected numbers, or lists or arrays of them"
+        )
     elif (kinds := set(map(type, data))) <= {bool, int, float}:
         dtypes.update(_dtypes.of_number(kind()) for kind in kinds)
     else:
@@ -59,17 +63,29 @@ def to_array(data: Any, dtype: _dtypes.dtype | None) -> Array:
     """A copy of `data`. Python floats take the default dtype; NumPy's numbers keep theirs."""
     if isinstance(data, Tracked):
         data = np.asarray(data._array, order="C" if data._disguised else "K")
-    if not isinstance(data, np.ndarray) and hasattr(data, "__array__") and not isinstance(data, np.generic):
+    if (
+        not isinstance(data, np.ndarray)
+        and hasattr(data, "__array__")
+        and not isinstance(data, np.generic)
+    ):
         data = np.asarray(data)
     found: set[np.dtype[Any]] = set()
     data = _plain(data, found)
     if any(kind.kind not in "biuf" for kind in found):
-        raise TypeError(f"cannot make a tensor from NumPy dtype {found.pop()}: convert it with .astype(np.float32)")
-    inferred = np.result_type(*([kind for kind in found if kind.kind == "f"] or found)) if found else None
+        raise TypeError(
+            f"cannot make a tensor from NumPy dtype {found.pop()}: convert it with .astype(np.float32)"
+        )
+    inferred = (
+        np.result_type(*([kind for kind in found if kind.kind == "f"] or found)) if found else None
+    )
     target = _dtypes.from_numpy(_dtypes.to_numpy(dtype, inferred).newbyteorder("=")).numpy
     try:
         return quietly(np.array, data, target)  # type: ignore[no-any-return]
     except OverflowError as error:
-        raise RuntimeError(f"a value cannot be converted to {target} without overflow: {error}") from None
+        raise RuntimeError(
+            f"a value cannot be converted to {target} without overflow: {error}"
+        ) from None
     except ValueError as error:
-        raise ValueError(f"cannot make a tensor: the rows must all have one length, and hold numbers ({error})") from None
+        raise ValueError(
+            f"cannot make a tensor: the rows must all have one length, and hold numbers ({error})"
+        ) from None

@@ -44,7 +44,9 @@ def user_line(depth: int = 1) -> Line:
 
 def describe_line(line: Line) -> str:
     code, instruction = line
-    number = next(number or 0 for start, stop, number in code.co_lines() if start <= instruction < stop)
+    number = next(
+        number or 0 for start, stop, number in code.co_lines() if start <= instruction < stop
+    )
     source = linecache.getline(code.co_filename, number).strip()
     return f"{os.path.basename(code.co_filename)}:{number}" + f": {source}" * bool(source)
 

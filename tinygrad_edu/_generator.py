@@ -48,7 +48,9 @@ class Generator:
     def set_state(self, new_state: Any) -> Generator:
         state = new_state._array.copy()
         if state.dtype != np.uint8 or state.shape != self.get_state().shape:
-            raise RuntimeError("this is not a random state that tinygrad_edu saved; PyTorch's own are not supported")
+            raise RuntimeError(
+                "this is not a random state that tinygrad_edu saved; PyTorch's own are not supported"
+            )
         self.twister.restore(state[:-16].view("<u4"))
         self._seed, spare = int(state[-16:-8].view("<u8")[0]), float(state[-8:].view("<f8")[0])
         self._spare_normal = None if math.isnan(spare) else spare
@@ -59,12 +61,18 @@ class Generator:
         values, low, high = self.twister.uniform(count, dtype), dtype.type(a), dtype.type(b)
         if (a, b) == (0, 1):
             return values
-        values = (values * np.float64(high - low) + low).astype(dtype)  # rounded once, as by PyTorch's FMA
+        values = (values * np.float64(high - low) + low).astype(
+            dtype
+        )  # rounded once, as by PyTorch's FMA
         return np.where(values == high, low, values)
 
     def integers(self, count: int, span: int) -> Array:
         """In range(span), as uint64."""
-        words = self.twister.words(count).astype(np.uint64) if span < 2**28 else self.twister.wide_words(count)
+        words = (
+            self.twister.words(count).astype(np.uint64)
+            if span < 2**28
+            else self.twister.wide_words(count)
+        )
         return words % np.uint64(span)
 
     def normal(self, count: int, dtype: Any, in_blocks: bool = True) -> Array:
@@ -82,7 +90,10 @@ class Generator:
         if value is None:
             turn, u = self.twister.uniform(2).tolist()
             radius = math.sqrt(-2 * math.log1p(-u))
-            value, self._spare_normal = radius * math.cos(2 * math.pi * turn), radius * math.sin(2 * math.pi * turn)
+            value, self._spare_normal = (
+                radius * math.cos(2 * math.pi * turn),
+                radius * math.sin(2 * math.pi * turn),
+            )
         return value
 
     def permutation(self, count: int) -> Array:

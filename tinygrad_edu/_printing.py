@@ -23,8 +23,12 @@ _options: dict[str, Any] = _DEFAULTS | {"sci_mode": None}
 
 
 def set_printoptions(
-    precision: int | None = None, threshold: float | None = None, edgeitems: int | None = None, linewidth: int | None = None,
-    profile: str | None = None, sci_mode: bool | None = None,
+    precision: int | None = None,
+    threshold: float | None = None,
+    edgeitems: int | None = None,
+    linewidth: int | None = None,
+    profile: str | None = None,
+    sci_mode: bool | None = None,
 ) -> None:
     """Set the digits shown, the size past which a tensor is abridged, and the width of a line."""
     given = zip(_DEFAULTS, (precision, threshold, edgeitems, linewidth), strict=True)
@@ -38,7 +42,9 @@ def _number_format(shown: Array) -> tuple[Callable[[Any], str], int]:
         return str, max((len(str(value)) for value in shown.ravel().tolist()), default=1)
     telling = shown[np.isfinite(shown) & (shown != 0)].astype(np.float64)
     whole = bool((telling == np.ceil(telling)).all())
-    smallest, largest = (float(abs(telling).min()), float(abs(telling).max())) if telling.size else (1.0, 1.0)
+    smallest, largest = (
+        (float(abs(telling).min()), float(abs(telling).max())) if telling.size else (1.0, 1.0)
+    )
     scientific = _options["sci_mode"]
     if scientific is None:
         scientific = largest / smallest > 1000 or largest > 1e8 or smallest < 1e-4
@@ -68,7 +74,11 @@ def _body(array: Array, indent: int) -> str:
         if not innermost:
             return "[" + ("," + "\n" * (array.ndim - axis - 1) + margin).join(items) + "]"
         fit = max(1, (_options["linewidth"] - indent - axis) // (width + 2))
-        return "[" + f",\n{margin}".join(", ".join(items[i : i + fit]) for i in range(0, len(items), fit)) + "]"
+        return (
+            "["
+            + f",\n{margin}".join(", ".join(items[i : i + fit]) for i in range(0, len(items), fit))
+            + "]"
+        )
 
     return nest(array.tolist(), 0)
 
@@ -80,7 +90,9 @@ def describe(tensor: Tensor) -> str:
     if tensor.dtype not in obvious:
         notes.append(f"dtype={tensor.dtype}")
     if tensor.requires_grad:
-        notes.append("requires_grad=True" if tensor.grad_fn is None else f"grad_fn=<{tensor.grad_fn.name()}>")
+        notes.append(
+            "requires_grad=True" if tensor.grad_fn is None else f"grad_fn=<{tensor.grad_fn.name()}>"
+        )
     text = opening + (_body(array, len(opening)) if array.size else "[]")
     used = len(text.rpartition("\n")[2]) + 2
     for note in notes:

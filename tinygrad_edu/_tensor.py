@@ -32,7 +32,9 @@ from .functions.calling import in_place, labelled
 def _comparing(function: Callable[[Tensor, Any], Tensor]) -> Callable[[Tensor, Any], Any]:
     """`x == None` is False, as for any object."""
     operands = TensorBase | int | float | np.ndarray | np.generic
-    return lambda self, other: function(self, other) if isinstance(other, operands) else NotImplemented
+    return lambda self, other: (
+        function(self, other) if isinstance(other, operands) else NotImplemented
+    )
 
 
 def _converting(dtype: _dtypes.dtype) -> Callable[[Tensor], Tensor]:
@@ -85,7 +87,9 @@ class Tensor(TensorBase):
         return ops.Remainder.apply(other, self, True)
 
     def __matmul__(self, other: Any) -> Tensor:
-        return products.matmul(self, wrap(to_array(other, None)) if isinstance(other, np.ndarray) else other)
+        return products.matmul(
+            self, wrap(to_array(other, None)) if isinstance(other, np.ndarray) else other
+        )
 
     def __pos__(self) -> Tensor:
         return self
@@ -336,7 +340,9 @@ class Tensor(TensorBase):
     def ravel(self) -> Tensor:
         return self.contiguous().view(-1)
 
-    def split(self, split_size: builtins.int | Sequence[builtins.int], dim: builtins.int = 0) -> tuple[Tensor, ...]:
+    def split(
+        self, split_size: builtins.int | Sequence[builtins.int], dim: builtins.int = 0
+    ) -> tuple[Tensor, ...]:
         return shapes.split(self, split_size, dim)
 
     def where(self, condition: Tensor, other: Any) -> Tensor:
@@ -345,8 +351,16 @@ class Tensor(TensorBase):
     # Dtypes and devices
 
     float, double = _converting(_dtypes.float32), _converting(_dtypes.float64)
-    long, int, short = _converting(_dtypes.int64), _converting(_dtypes.int32), _converting(_dtypes.int16)
-    char, byte, bool = _converting(_dtypes.int8), _converting(_dtypes.uint8), _converting(_dtypes.bool_)
+    long, int, short = (
+        _converting(_dtypes.int64),
+        _converting(_dtypes.int32),
+        _converting(_dtypes.int16),
+    )
+    char, byte, bool = (
+        _converting(_dtypes.int8),
+        _converting(_dtypes.uint8),
+        _converting(_dtypes.bool_),
+    )
 
     def type_as(self, other: Tensor) -> Tensor:
         return self._cast(other._array.dtype)
@@ -372,7 +386,9 @@ class Tensor(TensorBase):
     def new_tensor(self, data: Any, *, dtype: Any = None, **options: Any) -> Tensor:
         return created(to_array(data, dtype or self.dtype), **options)
 
-    def new_full(self, size: Sequence[builtins.int], fill_value: Any, *, dtype: Any = None, **options: Any) -> Tensor:
+    def new_full(
+        self, size: Sequence[builtins.int], fill_value: Any, *, dtype: Any = None, **options: Any
+    ) -> Tensor:
         return filled(to_shape((size,)), fill_value, dtype=dtype or self.dtype, **options)
 
     def new_zeros(self, *sizes: Any, size: Any = None, **options: Any) -> Tensor:
@@ -387,14 +403,18 @@ class Tensor(TensorBase):
 Tracked._tensor_class = Tensor
 
 
-def created(array: Array, *, requires_grad: bool = False, device: Any = None, pin_memory: bool = False) -> Tensor:
+def created(
+    array: Array, *, requires_grad: bool = False, device: Any = None, pin_memory: bool = False
+) -> Tensor:
     """A new leaf that owns `array`, with the options that every creation function takes."""
     check_device(device)
     return wrap(array).requires_grad_(requires_grad)
 
 
 def filled(shape: tuple[int, ...], value: Any, *, dtype: Any = None, **options: Any) -> Tensor:
-    number = indexing.number_as(value.item() if isinstance(value, Tensor) else value, _dtypes.to_numpy(dtype))
+    number = indexing.number_as(
+        value.item() if isinstance(value, Tensor) else value, _dtypes.to_numpy(dtype)
+    )
     return created(np.full(shape, number), **options)
 
 

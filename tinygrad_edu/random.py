@@ -27,7 +27,9 @@ seed, initial_seed = default_generator.seed, default_generator.initial_seed
 get_rng_state, set_rng_state = default_generator.get_state, default_generator.set_state
 
 
-def _drawn(draw: Callable[[int, Any], Any], sizes: Any, size: Any = None, dtype: Any = None, **options: Any) -> Tensor:
+def _drawn(
+    draw: Callable[[int, Any], Any], sizes: Any, size: Any = None, dtype: Any = None, **options: Any
+) -> Tensor:
     shape, kind = to_shape(sizes, size), _dtypes.to_numpy(dtype)
     if kind.kind != "f":
         raise RuntimeError(f"this draws floats, not {dtype}: see randint")
@@ -48,21 +50,39 @@ def randn(*sizes: Any, generator: Generator | None = None, **options: Any) -> Te
 
 
 @api
-def rand_like(input: Tensor, *, generator: Generator | None = None, requires_grad: bool = False, **options: Any) -> Tensor:
+def rand_like(
+    input: Tensor,
+    *,
+    generator: Generator | None = None,
+    requires_grad: bool = False,
+    **options: Any,
+) -> Tensor:
     """`rand`, in the same shape and dtype."""
     return zeros_like(input, **options).uniform_(generator=generator).requires_grad_(requires_grad)
 
 
 @api
-def randn_like(input: Tensor, *, generator: Generator | None = None, requires_grad: bool = False, **options: Any) -> Tensor:
+def randn_like(
+    input: Tensor,
+    *,
+    generator: Generator | None = None,
+    requires_grad: bool = False,
+    **options: Any,
+) -> Tensor:
     """`randn`, in the same shape and dtype."""
     return zeros_like(input, **options).normal_(generator=generator).requires_grad_(requires_grad)
 
 
 @api
 def randint(
-    low: Any = None, high: Any = None, size: Any = None, *, generator: Generator | None = None, dtype: Any = None,
-    requires_grad: bool = False, **options: Any,
+    low: Any = None,
+    high: Any = None,
+    size: Any = None,
+    *,
+    generator: Generator | None = None,
+    dtype: Any = None,
+    requires_grad: bool = False,
+    **options: Any,
 ) -> Tensor:
     """Integers from range(low, high), as randint(high, size) or randint(low, high, size)."""
     given = [arg for arg in (low, high, size) if arg is not None]
@@ -73,28 +93,58 @@ def randint(
 
 
 @api
-def randint_like(input: Tensor, low: int = 0, high: int | None = None, *, generator: Generator | None = None, requires_grad: bool = False, **options: Any) -> Tensor:
+def randint_like(
+    input: Tensor,
+    low: int = 0,
+    high: int | None = None,
+    *,
+    generator: Generator | None = None,
+    requires_grad: bool = False,
+    **options: Any,
+) -> Tensor:
     """`randint`, in the same shape and dtype."""
-    return zeros_like(input, **options).random_(low, high, generator=generator).requires_grad_(requires_grad)
+    return (
+        zeros_like(input, **options)
+        .random_(low, high, generator=generator)
+        .requires_grad_(requires_grad)
+    )
 
 
 @api
-def randperm(n: int, *, generator: Generator | None = None, dtype: Any = None, **options: Any) -> Tensor:
+def randperm(
+    n: int, *, generator: Generator | None = None, dtype: Any = None, **options: Any
+) -> Tensor:
     """range(n) in a random order."""
     order = (generator or default_generator).permutation(*to_shape((n,)))
     return created(order.astype(_dtypes.to_numpy(dtype, order.dtype)), **options)
 
 
 @api
-def normal(mean: Any = 0.0, std: Any = 1.0, size: Any = None, *, generator: Generator | None = None, requires_grad: bool = False, **options: Any) -> Tensor:
+def normal(
+    mean: Any = 0.0,
+    std: Any = 1.0,
+    size: Any = None,
+    *,
+    generator: Generator | None = None,
+    requires_grad: bool = False,
+    **options: Any,
+) -> Tensor:
     """Normal numbers, of a `size`, or each with its own mean or std. No gradient reaches those."""
     tensors = [x for x in (mean, std) if isinstance(x, Tensor)]
     if not tensors:
         if size is None:
             raise TypeError("with numbers for mean and std, `size` must be given")
-        return zeros(size, **options).normal_(mean, std, generator=generator).requires_grad_(requires_grad)
+        return (
+            zeros(size, **options)
+            .normal_(mean, std, generator=generator)
+            .requires_grad_(requires_grad)
+        )
     if isinstance(std, Tensor) and (std < 0).any():
         raise RuntimeError("expected every std to be >= 0")
     noise = tensors[0].new_zeros(broadcast_shape(*(x._array.shape for x in tensors)))
-    noise = noise.normal_(generator=generator) * std if isinstance(std, Tensor) else noise.normal_(0, std, generator=generator)
+    noise = (
+        noise.normal_(generator=generator) * std
+        if isinstance(std, Tensor)
+        else noise.normal_(0, std, generator=generator)
+    )
     return ops.Step.apply(noise + mean, np.array)  # type: ignore[no-any-return]

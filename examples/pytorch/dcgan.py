@@ -22,7 +22,8 @@ critic = nn.Sequential(
     nn.Conv2d(64, 1, 7), nn.Flatten(0),
 )  # fmt: skip
 for_generator, for_critic = (
-    torch.optim.Adam(model.to(DEVICE).apply(initialise).parameters(), 2e-4, (0.5, 0.999)) for model in (generator, critic)
+    torch.optim.Adam(model.to(DEVICE).apply(initialise).parameters(), 2e-4, (0.5, 0.999))
+    for model in (generator, critic)
 )
 criterion = nn.BCEWithLogitsLoss()
 
@@ -31,7 +32,9 @@ for step, (images, _) in enumerate(clothes(count)):
     fakes = generator(torch.randn(len(images), 32, 1, 1, device=DEVICE))
 
     critic.zero_grad()
-    critic_loss = criterion(critic(2 * images - 1), real) + criterion(critic(fakes.detach()), 1 - real)
+    critic_loss = criterion(critic(2 * images - 1), real) + criterion(
+        critic(fakes.detach()), 1 - real
+    )
     critic_loss.backward()
     for_critic.step()
 

@@ -10,15 +10,26 @@ WIDTH, HEADS, CONTEXT = 64, 4, 32
 class Block(nn.Module):
     def __init__(self):
         super().__init__()
-        self.norm, self.qkv, self.join = nn.LayerNorm(WIDTH), nn.Linear(WIDTH, 3 * WIDTH), nn.Linear(WIDTH, WIDTH)
-        self.mlp = nn.Sequential(nn.LayerNorm(WIDTH), nn.Linear(WIDTH, 4 * WIDTH), nn.GELU(), nn.Linear(4 * WIDTH, WIDTH))
+        self.norm, self.qkv, self.join = (
+            nn.LayerNorm(WIDTH),
+            nn.Linear(WIDTH, 3 * WIDTH),
+            nn.Linear(WIDTH, WIDTH),
+        )
+        self.mlp = nn.Sequential(
+            nn.LayerNorm(WIDTH), nn.Linear(WIDTH, 4 * WIDTH), nn.GELU(), nn.Linear(4 * WIDTH, WIDTH)
+        )
         self.drop = nn.Dropout(0.1)
         self.register_buffer("visible", torch.tril(torch.ones(CONTEXT, CONTEXT)))
 
     def forward(self, x):
         batch, time, _ = x.size()
-        q, k, v = (part.view(batch, time, HEADS, -1).transpose(1, 2) for part in self.qkv(self.norm(x)).split(WIDTH, dim=2))
-        scores = (q @ k.transpose(-2, -1) / k.size(-1) ** 0.5).masked_fill(self.visible[:time, :time] == 0, float("-inf"))
+        q, k, v = (
+            part.view(batch, time, HEADS, -1).transpose(1, 2)
+            for part in self.qkv(self.norm(x)).split(WIDTH, dim=2)
+        )
+        scores = (q @ k.transpose(-2, -1) / k.size(-1) ** 0.5).masked_fill(
+            self.visible[:time, :time] == 0, float("-inf")
+        )
         mixed = (self.drop(scores.softmax(-1)) @ v).transpose(1, 2).contiguous().view(x.shape)
         x = x + self.drop(self.join(mixed))
         return x + self.mlp(x)
@@ -33,7 +44,11 @@ class GPT(nn.Module):
         self.symbols.weight = self.out.weight  # tied
 
     def forward(self, codes):
-        return self.out(self.blocks(self.symbols(codes) + 0.1 * self.places(torch.arange(codes.size(1), device=DEVICE))))
+        return self.out(
+            self.blocks(
+                self.symbols(codes) + 0.1 * self.places(torch.arange(codes.size(1), device=DEVICE))
+            )
+        )
 
 
 count, text = steps(400), Text()

@@ -36,7 +36,9 @@ class Text:
     def __init__(self):
         text = (EXAMPLES.parent / "LICENSE").read_text()
         self.alphabet = sorted(set(text))
-        self.codes = torch.tensor([self.alphabet.index(character) for character in text], device=DEVICE)
+        self.codes = torch.tensor(
+            [self.alphabet.index(character) for character in text], device=DEVICE
+        )
 
     def batch(self, size, length):
         """Random stretches, and the same one character later."""
@@ -55,4 +57,7 @@ class Text:
 
 def report(step, **losses):
     if step < 5 or step % 50 == 49:
-        print(f"step {step + 1}:", ", ".join(f"{name} {loss.item():.4f}" for name, loss in losses.items()))
+        print(
+            f"step {step + 1}:",
+            ", ".join(f"{name} {loss.item():.4f}" for name, loss in losses.items()),
+        )

@@ -13,7 +13,11 @@ from .tracked import Tracked, Value
 
 def _arrays(values: Iterable[Any]) -> list[Any]:
     found = [x._array if isinstance(x, Tracked) else x for x in values]
-    return [x for x in found if isinstance(x, float) or (isinstance(x, np.ndarray | np.generic) and x.dtype.kind == "f")]
+    return [
+        x
+        for x in found
+        if isinstance(x, float) or (isinstance(x, np.ndarray | np.generic) and x.dtype.kind == "f")
+    ]
 
 
 def _fault(inputs: Iterable[Any], outputs: Iterable[Any]) -> str | None:
@@ -39,15 +43,25 @@ class detect_anomaly(Observer):
     def after_forward(self, op: Any, args: Sequence[Any], result: Tracked) -> None:
         where = f"at {describe_line(user_line())}"
         if fault := _fault(args, [result]):
-            raise RuntimeError(f"{op.title} returned {fault} values in the forward pass, {where}. Its inputs ran from {_ranges(args)}")
+            raise RuntimeError(
+                f"{op.title} returned {fault} values in the forward pass, {where}. Its inputs ran from {_ranges(args)}"
+            )
         if result._node is not None and np.isnan(result._array).any():
-            raise RuntimeError(f"{op.title} was given nan values, {where}. They were in the data or the weights already")
+            raise RuntimeError(
+                f"{op.title} was given nan values, {where}. They were in the data or the weights already"
+            )
 
     def after_backward(self, node: Node, dy: Value, sent: list[tuple[Node, Value]]) -> None:
         incoming = [*dy.values()] if isinstance(dy, dict) else [dy]
         if fault := _fault([*incoming, *(node.saved or ())], [grad for _, grad in sent]):
-            formula = f" Its derivative: {node.recipe.op.__doc__.splitlines()[0]}" if node.recipe.op else ""
-            raise RuntimeError(f"{node.name()} returned {fault} values in the backward pass. The op ran at {describe_line(node.line)}.{formula}")
+            formula = (
+                f" Its derivative: {node.recipe.op.__doc__.splitlines()[0]}"
+                if node.recipe.op
+                else ""
+            )
+            raise RuntimeError(
+                f"{node.name()} returned {fault} values in the backward pass. The op ran at {describe_line(node.line)}.{formula}"
+            )
 
 
 class set_detect_anomaly(detect_anomaly):
@@ -55,7 +69,9 @@ class set_detect_anomaly(detect_anomaly):
 
     def __init__(self, enabled: bool) -> None:
         self.outer = mode.observers
-        mode.observers = [each for each in self.outer if not isinstance(each, detect_anomaly)] + [self] * bool(enabled)
+        mode.observers = [each for each in self.outer if not isinstance(each, detect_anomaly)] + [
+            self
+        ] * bool(enabled)
 
     def __enter__(self) -> Self:
         return self

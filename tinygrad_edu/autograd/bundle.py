@@ -44,7 +44,9 @@ class Output(Node):
         super().__init__(NO_OP, [gathering], (), (), output)
         self.position, self.label = position, gathering.label
 
-    def backward(self, dy: Value, edges: Sequence[Node | None], create_graph: bool) -> list[tuple[Any, Value]]:
+    def backward(
+        self, dy: Value, edges: Sequence[Node | None], create_graph: bool
+    ) -> list[tuple[Any, Value]]:
         return [(edges[0], Bundle({self.position: dy}))]
 
     @property
@@ -60,11 +62,22 @@ class Rejoining(Gathering):
 
     __slots__ = ("blanks", "join")
 
-    def __init__(self, whole: Node, pieces: Sequence[Tracked], join: Callable[..., Value], label: str) -> None:
+    def __init__(
+        self, whole: Node, pieces: Sequence[Tracked], join: Callable[..., Value], label: str
+    ) -> None:
         super().__init__([whole], label)
         self.join, self.blanks = join, [(piece._array.shape, whole.dtype) for piece in pieces]
         for position, piece in enumerate(pieces):
             piece._node = Output(self, position, piece)
 
-    def backward(self, dy: Value, edges: Sequence[Node | None], create_graph: bool) -> list[tuple[Any, Value]]:
-        return [(edges[0], self.join(*(dy[i] if i in dy else np.zeros(*blank) for i, blank in enumerate(self.blanks))))]
+    def backward(
+        self, dy: Value, edges: Sequence[Node | None], create_graph: bool
+    ) -> list[tuple[Any, Value]]:
+        return [
+            (
+                edges[0],
+                self.join(
+                    *(dy[i] if i in dy else np.zeros(*blank) for i, blank in enumerate(self.blanks))
+                ),
+            )
+        ]

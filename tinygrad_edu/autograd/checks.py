@@ -23,7 +23,9 @@ def _float_outputs(returned: Any) -> list[Any]:
     return [y for y in as_tuple(returned) if isinstance(y, Tracked) and y._array.dtype.kind == "f"]
 
 
-def _numerical_jacobian(evaluate: Callable[[], list[Any]], x: Tracked, rows: int, eps: float) -> Array:
+def _numerical_jacobian(
+    evaluate: Callable[[], list[Any]], x: Tracked, rows: int, eps: float
+) -> Array:
     jacobian = np.zeros((rows, x._array.size))
     for column, index in enumerate(np.ndindex(x._array.shape)):
         original, sides = x._array[index], []
@@ -52,7 +54,13 @@ def _analytical_jacobians(outputs: list[Any], inputs: list[Any], rows: int) -> l
 
 @Recording(True)
 def gradcheck(
-    func: Callable[..., Any], inputs: Any, *, eps: float = 1e-6, atol: float = 1e-5, rtol: float = 1e-3, raise_exception: bool = True,
+    func: Callable[..., Any],
+    inputs: Any,
+    *,
+    eps: float = 1e-6,
+    atol: float = 1e-5,
+    rtol: float = 1e-3,
+    raise_exception: bool = True,
 ) -> bool:
     """Whether backward gives every derivative of func(*inputs) that finite differences give."""
     inputs = as_tuple(inputs)
@@ -63,7 +71,9 @@ def gradcheck(
         if x._array.dtype != np.float64:
             warn(f"gradcheck: input {i} is not float64, so rounding will probably fail the check")
         if not x._is_writable():
-            raise RuntimeError(f"gradcheck cannot nudge one element of input {i}, which is expanded or read-only: clone() it")
+            raise RuntimeError(
+                f"gradcheck cannot nudge one element of input {i}, which is expanded or read-only: clone() it"
+            )
 
     def evaluate() -> list[Any]:
         return _float_outputs(func(*inputs))
@@ -88,7 +98,9 @@ def gradcheck(
 
 
 @Recording(True)
-def gradgradcheck(func: Callable[..., Any], inputs: Any, grad_outputs: Any = None, **options: Any) -> bool:
+def gradgradcheck(
+    func: Callable[..., Any], inputs: Any, grad_outputs: Any = None, **options: Any
+) -> bool:
     """`gradcheck` for second derivatives: it checks the function that computes func's gradient."""
     inputs, count = as_tuple(inputs), len(as_tuple(inputs))
     if grad_outputs is None:
@@ -101,6 +113,12 @@ def gradgradcheck(func: Callable[..., Any], inputs: Any, grad_outputs: Any = Non
 
     def gradient(*args: Any) -> tuple[Any, ...]:
         outputs = [y for y in _float_outputs(func(*args[:count])) if y.requires_grad]
-        return grad(outputs, filter(_needs_grad, args[:count]), args[count:], create_graph=True, materialize_grads=True)
+        return grad(
+            outputs,
+            filter(_needs_grad, args[:count]),
+            args[count:],
+            create_graph=True,
+            materialize_grads=True,
+        )
 
     return gradcheck(gradient, inputs + as_tuple(grad_outputs), **options)

@@ -14,7 +14,10 @@ from .tracked import Value
 
 @np.errstate(all="ignore")
 def propagate(
-    arrivals: list[tuple[Node, Value]], retain_graph: bool, create_graph: bool, targets: Collection[Node] | None = None,
+    arrivals: list[tuple[Node, Value]],
+    retain_graph: bool,
+    create_graph: bool,
+    targets: Collection[Node] | None = None,
 ) -> dict[Node, Value]:
     """From gradients arriving at some nodes, find those at `targets`, or wherever a .grad is kept.
 
@@ -30,10 +33,14 @@ def propagate(
         for node, grad in arrivals:
             if create_graph or grad.shape != node.shape or grad.dtype is not node.dtype:
                 grad = fit(grad, node, create_graph)
-            if node in pending:  # paths that meet add up; never in place, as others may hold the array
+            if (
+                node in pending
+            ):  # paths that meet add up; never in place, as others may hold the array
                 pending[node] = kernels.add(pending[node], grad)
             else:
-                pending[node] = _own(grad, dy, node) if type(node) is Leaf and not create_graph else grad
+                pending[node] = (
+                    _own(grad, dy, node) if type(node) is Leaf and not create_graph else grad
+                )
                 heappush(queue, (node.priority, node))
         if not queue:
             return found
@@ -46,7 +53,11 @@ def propagate(
                 dy = hook(dy)
         if node.keeper if targets is None else node in targets:
             found[node] = dy if create_graph or type(node) is Leaf else np.array(dy, order="C")
-        edges = node.edges if useful is None else [edge if edge in useful else None for edge in node.edges]
+        edges = (
+            node.edges
+            if useful is None
+            else [edge if edge in useful else None for edge in node.edges]
+        )
         arrivals = []
         if any(edges):
             arrivals = node.backward(dy, edges, create_graph)

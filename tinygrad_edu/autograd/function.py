@@ -28,7 +28,9 @@ class FunctionCtx:
 
     def save_for_backward(self, *tensors: Any) -> None:
         if not all(tensor is None or isinstance(tensor, Tracked) for tensor in tensors):
-            raise TypeError("save_for_backward takes only tensors: keep other values as attributes of ctx")
+            raise TypeError(
+                "save_for_backward takes only tensors: keep other values as attributes of ctx"
+            )
         self.saved_tensors = tensors
 
     def mark_non_differentiable(self, *outputs: Any) -> None:
@@ -38,7 +40,9 @@ class FunctionCtx:
         self._materialize = value
 
     def mark_dirty(self, *tensors: Any) -> None:
-        raise NotImplementedError("tinygrad_edu has no mark_dirty: return a new tensor from forward")
+        raise NotImplementedError(
+            "tinygrad_edu has no mark_dirty: return a new tensor from forward"
+        )
 
 
 class _Call(Gathering):
@@ -46,16 +50,26 @@ class _Call(Gathering):
 
     __slots__ = ("blanks", "ctx", "function", "origins")
 
-    def __init__(self, function: type[Function], ctx: FunctionCtx, edges: list[Node | None], outputs: tuple[Any, ...]) -> None:
+    def __init__(
+        self,
+        function: type[Function],
+        ctx: FunctionCtx,
+        edges: list[Node | None],
+        outputs: tuple[Any, ...],
+    ) -> None:
         super().__init__(edges, f"{function.__name__}Backward")
         self.function, self.ctx = function, ctx
-        self.blanks = [(y.shape, y._array.dtype) if isinstance(y, Tracked) else None for y in outputs]
+        self.blanks = [
+            (y.shape, y._array.dtype) if isinstance(y, Tracked) else None for y in outputs
+        ]
         # A saved output is kept as an array and a position, since it would otherwise hold this node.
         self.origins: list[Node | int | None] = []
         self.saved = [None if tensor is None else tensor._array for tensor in ctx.saved_tensors]
         for i, tensor in enumerate(ctx.saved_tensors):
             node = None if tensor is None else node_of(tensor)
-            self.origins.append(node or next((at for at, y in enumerate(outputs) if y is tensor), None))
+            self.origins.append(
+                node or next((at for at, y in enumerate(outputs) if y is tensor), None)
+            )
             if tensor is not None:
                 self.watched += ((i, tensor._memory, tensor._memory.version),)
         ctx.saved_tensors = ctx._constants = ()
@@ -71,11 +85,15 @@ class _Call(Gathering):
                 tensor._node = Output(self, origin, tensor)
         return tuple(saved)
 
-    def backward(self, dy: Value, edges: Sequence[Node | None], create_graph: bool) -> list[tuple[Node, Value]]:
+    def backward(
+        self, dy: Value, edges: Sequence[Node | None], create_graph: bool
+    ) -> list[tuple[Node, Value]]:
         given = [
             (dy[i] if create_graph else wrap(np.array(dy[i], order="C")))
             if i in dy
-            else wrap(np.zeros(*blank)) if blank and self.ctx._materialize else None
+            else wrap(np.zeros(*blank))
+            if blank and self.ctx._materialize
+            else None
             for i, blank in enumerate(self.blanks)
         ]
         self.ctx.saved_tensors = self._unpack()
@@ -89,16 +107,25 @@ class _Call(Gathering):
                 "return one for each, with None for those that need none"
             )
         pairs = zip(edges, grads, strict=False)
-        return [(edge, self._accept(grad, edge, create_graph)) for edge, grad in pairs if edge and grad is not None]
+        return [
+            (edge, self._accept(grad, edge, create_graph))
+            for edge, grad in pairs
+            if edge and grad is not None
+        ]
 
     def _accept(self, grad: Any, edge: Node, create_graph: bool) -> Value:
         try:
-            fits = isinstance(grad, Tracked) and np.broadcast_shapes(grad._array.shape, edge.shape) == grad._array.shape
+            fits = (
+                isinstance(grad, Tracked)
+                and np.broadcast_shapes(grad._array.shape, edge.shape) == grad._array.shape
+            )
         except BAD_INPUT:
             fits = False
         if not fits:
             got = f"shape {grad._array.shape}" if isinstance(grad, Tracked) else type(grad).__name__
-            raise RuntimeError(f"{self.label} must return a tensor of its input's shape {edge.shape}, but gave {got}")
+            raise RuntimeError(
+                f"{self.label} must return a tensor of its input's shape {edge.shape}, but gave {got}"
+            )
         return grad if create_graph else np.array(grad._array)
 
 
@@ -149,7 +176,9 @@ def once_differentiable(backward: Callable[..., Any]) -> Callable[..., Any]:
     @functools.wraps(backward)
     def guarded(*args: Any) -> Any:
         if mode.recording:
-            raise RuntimeError(f"{backward.__qualname__} is once_differentiable, so create_graph=True cannot pass through it")
+            raise RuntimeError(
+                f"{backward.__qualname__} is once_differentiable, so create_graph=True cannot pass through it"
+            )
         return backward(*args)
 
     return guarded

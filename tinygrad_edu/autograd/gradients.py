@@ -15,7 +15,11 @@ from .views import node_of
 
 
 def as_tuple(tensors: Any) -> tuple[Any, ...]:
-    return (tensors,) if isinstance(tensors, Tracked) or not hasattr(tensors, "__iter__") else tuple(tensors)
+    return (
+        (tensors,)
+        if isinstance(tensors, Tracked) or not hasattr(tensors, "__iter__")
+        else tuple(tensors)
+    )
 
 
 def _node(tensor: Any, role: str) -> Node:
@@ -43,11 +47,15 @@ def seed(output: Any, gradient: Any, create_graph: bool) -> tuple[Node, Value]:
     if not isinstance(gradient, Tracked):
         raise TypeError(f"a gradient must be a tensor, not {type(gradient).__name__}")
     if gradient._array.shape != node.shape:
-        raise RuntimeError(f"a gradient of shape {gradient._array.shape} does not fit an output of shape {node.shape}")
+        raise RuntimeError(
+            f"a gradient of shape {gradient._array.shape} does not fit an output of shape {node.shape}"
+        )
     return node, gradient if create_graph else gradient._array
 
 
-def _run(outputs: Any, gradients: Any, retain_graph: bool | None, create_graph: bool, targets: Any) -> dict[Node, Value]:
+def _run(
+    outputs: Any, gradients: Any, retain_graph: bool | None, create_graph: bool, targets: Any
+) -> dict[Node, Value]:
     outputs = as_tuple(outputs)
     gradients = (None,) * len(outputs) if gradients is None else as_tuple(gradients)
     if len(gradients) != len(outputs):
@@ -55,13 +63,20 @@ def _run(outputs: Any, gradients: Any, retain_graph: bool | None, create_graph: 
     seeds = [*map(seed, outputs, gradients, repeat(create_graph))]
     outer, mode.recording = mode.recording, create_graph
     try:
-        return propagate(seeds, create_graph if retain_graph is None else retain_graph, create_graph, targets)
+        return propagate(
+            seeds, create_graph if retain_graph is None else retain_graph, create_graph, targets
+        )
     finally:
         mode.recording = outer
 
 
 def backward(
-    tensors: Any, grad_tensors: Any = None, retain_graph: bool | None = None, create_graph: bool = False, *, inputs: Any = None,
+    tensors: Any,
+    grad_tensors: Any = None,
+    retain_graph: bool | None = None,
+    create_graph: bool = False,
+    *,
+    inputs: Any = None,
 ) -> None:
     """Add the gradient of `tensors` into the .grad of every leaf, or only of `inputs`."""
     targets = None if inputs is None else {_node(x, "one of `inputs`"): x for x in as_tuple(inputs)}
@@ -87,8 +102,15 @@ def backward(
 
 
 def grad(
-    outputs: Any, inputs: Any, grad_outputs: Any = None, retain_graph: bool | None = None, create_graph: bool = False,
-    only_inputs: bool = True, allow_unused: bool | None = None, *, materialize_grads: bool = False,
+    outputs: Any,
+    inputs: Any,
+    grad_outputs: Any = None,
+    retain_graph: bool | None = None,
+    create_graph: bool = False,
+    only_inputs: bool = True,
+    allow_unused: bool | None = None,
+    *,
+    materialize_grads: bool = False,
 ) -> tuple[Any, ...]:
     """Return the gradient of `outputs` for each of `inputs`, and leave every .grad alone."""
     inputs = as_tuple(inputs)
@@ -136,8 +158,13 @@ def register_hook(tensor: Tracked, hook: Callable[[Any], Any]) -> RemovableHandl
         returned = hook(given)
         if returned is None:
             returned = given
-        elif not isinstance(returned, Tracked) or (returned.shape, returned.dtype) != (given.shape, given.dtype):
-            raise RuntimeError(f"a hook must return None or a {given.dtype} tensor of shape {tuple(given.shape)}")
+        elif not isinstance(returned, Tracked) or (returned.shape, returned.dtype) != (
+            given.shape,
+            given.dtype,
+        ):
+            raise RuntimeError(
+                f"a hook must return None or a {given.dtype} tensor of shape {tuple(given.shape)}"
+            )
         return returned if given is dy else np.array(returned._array, order="C")
 
     node.hooks = {} if node.hooks is None else node.hooks

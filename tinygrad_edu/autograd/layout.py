@@ -14,8 +14,14 @@ from .tracked import Array, Tracked
 def is_disguised(y: Array, args: Sequence[Any]) -> bool:
     """Whether PyTorch's result would be contiguous: it is, unless it follows an input that is not."""
     for arg in args:
-        if isinstance(arg, Tracked) and not arg._disguised and not (x := arg._array).flags.c_contiguous:
-            if x.ndim == y.ndim and kernels.memory_order(x.shape, x.strides) == kernels.memory_order(y.shape, y.strides):
+        if (
+            isinstance(arg, Tracked)
+            and not arg._disguised
+            and not (x := arg._array).flags.c_contiguous
+        ):
+            if x.ndim == y.ndim and kernels.memory_order(
+                x.shape, x.strides
+            ) == kernels.memory_order(y.shape, y.strides):
                 return False
     return True
 

@@ -23,13 +23,33 @@ class Node:
     A node never holds its output tensor, so a graph has no cycles and dies with its last tensor.
     """
 
-    __slots__ = ("__weakref__", "dtype", "edges", "hooks", "keeper", "label", "line", "priority", "recipe", "saved", "shape", "watched")
+    __slots__ = (
+        "__weakref__",
+        "dtype",
+        "edges",
+        "hooks",
+        "keeper",
+        "label",
+        "line",
+        "priority",
+        "recipe",
+        "saved",
+        "shape",
+        "watched",
+    )
 
     hooks: dict[object, Callable[[Value], Value]] | None
     keeper: weakref.ref[Any] | None  # the tensor whose .grad wants this node's gradient
     label: str | None
 
-    def __init__(self, recipe: Recipe, edges: Sequence[Node | None], values: Sequence[Any], args: Sequence[Any], result: Tracked) -> None:
+    def __init__(
+        self,
+        recipe: Recipe,
+        edges: Sequence[Node | None],
+        values: Sequence[Any],
+        args: Sequence[Any],
+        result: Tracked,
+    ) -> None:
         self.recipe = recipe
         self.edges = edges  # for each argument, its node; None if it needs no gradient
         self.shape, self.dtype = result._array.shape, result._array.dtype
@@ -48,7 +68,9 @@ class Node:
         for place in recipe.shapes:
             saved[place] = values[place - len(values)].shape
 
-    def backward(self, dy: Value, edges: Sequence[Node | None], create_graph: bool) -> list[tuple[Node, Value]]:
+    def backward(
+        self, dy: Value, edges: Sequence[Node | None], create_graph: bool
+    ) -> list[tuple[Node, Value]]:
         """(edge, gradient) for each of `edges` that is not None."""
         saved, recipe = self.checked(), self.recipe
         if create_graph:

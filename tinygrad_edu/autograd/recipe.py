@@ -25,7 +25,9 @@ class Derivative:
             places.append(place)
         # Given one place, itemgetter would return a value and not a sequence of them.
         self.pick: Callable[[list[Any]], Sequence[Any]] = (
-            itemgetter(*places) if len(places) > 1 else itemgetter(slice(places[0], places[0] + 1 or None) if places else slice(0))
+            itemgetter(*places)
+            if len(places) > 1
+            else itemgetter(slice(places[0], places[0] + 1 or None) if places else slice(0))
         )
 
 
@@ -40,7 +42,11 @@ class Recipe:
             found = [getattr(op, method) for method in methods if hasattr(op, method)]
             return Derivative(found[0], names) if found else None
 
-        each = {i: found for i, name in enumerate(names) if (found := find(f"backward_{name}", "" if i else "backward"))}
+        each = {
+            i: found
+            for i, name in enumerate(names)
+            if (found := find(f"backward_{name}", "" if i else "backward"))
+        }
         self.operands = list(each)
         self.joint = find("backward_all")
         if not set(needed) <= set(each) and (each or not self.joint):

@@ -42,7 +42,10 @@ class Tracked:
         flags = self._array.flags
         if flags.forc or not flags.writeable:
             return flags.writeable
-        return all(step or size == 1 for size, step in zip(self._array.shape, self._array.strides, strict=True))
+        return all(
+            step or size == 1
+            for size, step in zip(self._array.shape, self._array.strides, strict=True)
+        )
 
 
 def wrap(array: Array) -> Any:

@@ -63,7 +63,11 @@ class View(Op):
         array = expose(x)
         result = super().apply(x, *options)
         if result._array.size == 0 or np.may_share_memory(result._array, array):
-            result._memory, result._view, result._disguised = x._memory, Path(x, cls, options), False
+            result._memory, result._view, result._disguised = (
+                x._memory,
+                Path(x, cls, options),
+                False,
+            )
             if x._node is not None and result._node is None:
                 # Under no_grad, PyTorch's views still say that they require grad, but pass none on.
                 result._node = Leaf(result)
@@ -86,7 +90,9 @@ def _rebind(tensor: Tracked, node: Node | None) -> None:
 def is_recorded(target: Tracked, *sources: Any) -> bool:
     """Whether writing `sources` into `target` belongs in the graph. Refuses a write that cannot be."""
     if not target._is_writable():
-        raise RuntimeError("this tensor is expanded, so that its elements share memory, or wraps a read-only array: clone() it first")
+        raise RuntimeError(
+            "this tensor is expanded, so that its elements share memory, or wraps a read-only array: clone() it first"
+        )
     if not mode.recording or target._array.dtype.kind != "f":
         return False
     nodes = [node_of(x) for x in (target, *sources) if isinstance(x, Tracked)]
@@ -99,7 +105,9 @@ def is_recorded(target: Tracked, *sources: Any) -> bool:
             "in an in-place operation. To update a weight, do it under `with torch.no_grad():`"
         )
     if target._view and not target._view.recorded:
-        raise RuntimeError("this view was made under no_grad(), so a write through it cannot be recorded: clone() it first")
+        raise RuntimeError(
+            "this view was made under no_grad(), so a write through it cannot be recorded: clone() it first"
+        )
     return True
 
 
@@ -108,9 +116,13 @@ def overwrite(target: Any, result: Tracked) -> Any:
     old, new, memory = target._array, result._array, target._memory
     recorded = is_recorded(target, result)
     if new.shape != old.shape:
-        raise RuntimeError(f"a result of shape {new.shape} cannot be written into a tensor of shape {old.shape}")
+        raise RuntimeError(
+            f"a result of shape {new.shape} cannot be written into a tensor of shape {old.shape}"
+        )
     if category(new.dtype) > category(old.dtype):
-        raise RuntimeError(f"a {new.dtype} result cannot be written into a {old.dtype} tensor: use the out-of-place form, or convert it first")
+        raise RuntimeError(
+            f"a {new.dtype} result cannot be written into a {old.dtype} tensor: use the out-of-place form, or convert it first"
+        )
 
     # Where nothing else can see the old array, taking the new one saves a copy.
     plain = all(x._disguised or x._array.flags.c_contiguous for x in (target, result))

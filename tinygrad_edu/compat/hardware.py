@@ -25,15 +25,32 @@ def _nothing(*args: Any, **kwargs: Any) -> None:
 
 
 def _absent(name: str, **members: Any) -> Any:
-    return namespace(name, is_available=_no, device_count=lambda: 0, manual_seed=_nothing, empty_cache=_nothing, **members)
+    return namespace(
+        name,
+        is_available=_no,
+        device_count=lambda: 0,
+        manual_seed=_nothing,
+        empty_cache=_nothing,
+        **members,
+    )
 
 
-cuda = _absent("cuda", manual_seed_all=_nothing, is_initialized=_no, memory_allocated=lambda device=None: 0)
+cuda = _absent(
+    "cuda", manual_seed_all=_nothing, is_initialized=_no, memory_allocated=lambda device=None: 0
+)
 mps, xpu = _absent("mps"), _absent("xpu", manual_seed_all=_nothing)
 accelerator = _absent("accelerator", current_accelerator=_nothing)
 backends = namespace(
     "backends",
-    cudnn=namespace("backends.cudnn", is_available=_no, version=_nothing, enabled=True, benchmark=False, deterministic=False, allow_tf32=True),
+    cudnn=namespace(
+        "backends.cudnn",
+        is_available=_no,
+        version=_nothing,
+        enabled=True,
+        benchmark=False,
+        deterministic=False,
+        allow_tf32=True,
+    ),
     cuda=namespace("backends.cuda", is_built=_no, matmul=SimpleNamespace(allow_tf32=False)),
     mps=namespace("backends.mps", is_available=_no, is_built=_no),
 )

@@ -29,17 +29,30 @@ class _TensorType(type):
 
 
 def _typed(dtype: _dtypes.dtype) -> Any:
-    return _TensorType(dtype.tensor_name.removeprefix("torch."), (), {"dtype": dtype, "__module__": "torch"})
+    return _TensorType(
+        dtype.tensor_name.removeprefix("torch."), (), {"dtype": dtype, "__module__": "torch"}
+    )
 
 
-FloatTensor, DoubleTensor, BoolTensor = _typed(_dtypes.float32), _typed(_dtypes.float64), _typed(_dtypes.bool_)
-LongTensor, IntTensor, ByteTensor = _typed(_dtypes.int64), _typed(_dtypes.int32), _typed(_dtypes.uint8)
+FloatTensor, DoubleTensor, BoolTensor = (
+    _typed(_dtypes.float32),
+    _typed(_dtypes.float64),
+    _typed(_dtypes.bool_),
+)
+LongTensor, IntTensor, ByteTensor = (
+    _typed(_dtypes.int64),
+    _typed(_dtypes.int32),
+    _typed(_dtypes.uint8),
+)
 
 
 def finfo(type: _dtypes.dtype | None = None) -> Any:
     """The limits of a floating-point dtype."""
     info = np.finfo(_dtypes.to_numpy(type))
-    return SimpleNamespace(bits=info.bits, **{name: float(getattr(info, name)) for name in ("eps", "max", "min", "tiny")})
+    return SimpleNamespace(
+        bits=info.bits,
+        **{name: float(getattr(info, name)) for name in ("eps", "max", "min", "tiny")},
+    )
 
 
 def iinfo(type: _dtypes.dtype) -> Any:

@@ -32,7 +32,9 @@ class _Redirect(importlib.abc.MetaPathFinder, importlib.abc.Loader):
 
 def redirect_imports() -> None:
     """From now on, in every file of this process."""
-    if loaded := [name for name in _TARGETS if name in sys.modules and sys.modules[name].__name__ == name]:
+    if loaded := [
+        name for name in _TARGETS if name in sys.modules and sys.modules[name].__name__ == name
+    ]:
         raise RuntimeError(f"{loaded[0]} is already imported, so it is too late to redirect it")
     if not any(isinstance(finder, _Redirect) for finder in sys.meta_path):
         sys.meta_path.insert(0, _Redirect())

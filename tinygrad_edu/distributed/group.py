@@ -48,11 +48,15 @@ def init_process_group(backend: str | None = None, *, world_size: int = -1, rank
     mpi = optional("mpi4py.MPI", "mpi")
     world = mpi.COMM_WORLD
     if world_size not in (-1, world.size) or rank not in (-1, world.rank):
-        raise ValueError(f"this is rank {world.rank} of {world.size}: ranks come from `mpiexec -n N python script.py`")
+        raise ValueError(
+            f"this is rank {world.rank} of {world.size}: ranks come from `mpiexec -n N python script.py`"
+        )
     _mpi = mpi
     # Ranks that may run on the same cores share them.
     place = socket.gethostname(), usable_cores()
-    kernels.set_num_threads(max(1, min(kernels.get_num_threads(), len(place[1]) // world.allgather(place).count(place))))
+    kernels.set_num_threads(
+        max(1, min(kernels.get_num_threads(), len(place[1]) // world.allgather(place).count(place)))
+    )
     if world.size > 1:
         report = sys.excepthook
 
@@ -90,7 +94,9 @@ def _meet(call: str, payload: Any = None) -> list[Any]:
     calls, payloads = zip(*_world().allgather((call, payload)), strict=True)
     for rank, other in enumerate(calls):
         if other != call:
-            raise RuntimeError(f"rank {get_rank()} is at {call}, but rank {rank} is at {other}: all ranks must make the same calls")
+            raise RuntimeError(
+                f"rank {get_rank()} is at {call}, but rank {rank} is at {other}: all ranks must make the same calls"
+            )
     return list(payloads)
 
 
@@ -116,7 +122,13 @@ def _exchange(call: str, tensor: Tensor, send: Any) -> None:
 def all_reduce(tensor: Tensor, op: ReduceOp = ReduceOp.SUM) -> None:
     """Replace `tensor`, on every rank, by the sum (or another `op`) over the ranks."""
     world, averaging = _world(), op is ReduceOp.AVG
-    _exchange(f"all_reduce {op.name}", tensor, lambda array: world.Allreduce(_mpi.IN_PLACE, array, getattr(_mpi, "SUM" if averaging else op.value)))
+    _exchange(
+        f"all_reduce {op.name}",
+        tensor,
+        lambda array: world.Allreduce(
+            _mpi.IN_PLACE, array, getattr(_mpi, "SUM" if averaging else op.value)
+        ),
+    )
     if averaging:
         tensor.detach().div_(world.size)
 

@@ -26,7 +26,9 @@ def average_gradients(model: Module, weight: float = 1.0) -> None:
     message = np.concatenate([*(gradient.ravel() for gradient in gradients), tail])
     message *= weight
     all_reduce(wrap(message), ReduceOp.SUM)
-    *means, used = np.split(message / message[-1], np.cumsum([gradient.size for gradient in gradients]))
+    *means, used = np.split(
+        message / message[-1], np.cumsum([gradient.size for gradient in gradients])
+    )
     for p, mean, somewhere in zip(params, means, used, strict=False):
         if somewhere:
             p.grad = wrap(np.zeros_like(p._array)) if p.grad is None else p.grad
@@ -36,10 +38,19 @@ def average_gradients(model: Module, weight: float = 1.0) -> None:
 class DistributedDataParallel(Module):
     """Starts every rank from rank 0's weights, and averages the gradients at the end of each backward."""
 
-    def __init__(self, module: Module, device_ids: None = None, *, broadcast_buffers: bool = True, find_unused_parameters: bool = False) -> None:
+    def __init__(
+        self,
+        module: Module,
+        device_ids: None = None,
+        *,
+        broadcast_buffers: bool = True,
+        find_unused_parameters: bool = False,
+    ) -> None:
         super().__init__()
         if device_ids or not any(p.requires_grad for p in module.parameters()):
-            raise ValueError("DistributedDataParallel takes a module with parameters to train, and no device_ids")
+            raise ValueError(
+                "DistributedDataParallel takes a module with parameters to train, and no device_ids"
+            )
         self.module, self.broadcast_buffers, self.syncing = module, broadcast_buffers, True
         copy_from_first_rank([*module.parameters(), *module.buffers()])
 

@@ -26,7 +26,11 @@ def api(function: Function) -> Function:
     """Check the arguments annotated as tensors, accept `axis=`, `keepdims=` and `out=`, and name errors."""
     code, kinds = function.__code__, function.__annotations__
     names = code.co_varnames[: code.co_argcount]
-    tensors = [(i, name, kinds[name] != "Tensor") for i, name in enumerate(names) if kinds[name] in ("Tensor", "Tensor | None")]
+    tensors = [
+        (i, name, kinds[name] != "Tensor")
+        for i, name in enumerate(names)
+        if kinds[name] in ("Tensor", "Tensor | None")
+    ]
 
     @functools.wraps(function)
     def call(*args: Any, **kwargs: Any) -> Any:
@@ -35,11 +39,15 @@ def api(function: Function) -> Function:
             for i, name, optional in tensors:
                 x = args[i] if i < count else kwargs.get(name)
                 if not isinstance(x, Tracked) and not (optional and x is None):
-                    raise TypeError(f"`{name}` must be a tensor, not {type(x).__name__}: wrap it in torch.tensor(...)")
+                    raise TypeError(
+                        f"`{name}` must be a tensor, not {type(x).__name__}: wrap it in torch.tensor(...)"
+                    )
             if not kwargs:
                 return function(*args)
             out = kwargs.pop("out", None)
-            result = function(*args, **{_NUMPY_KEYWORDS.get(key, key): value for key, value in kwargs.items()})
+            result = function(
+                *args, **{_NUMPY_KEYWORDS.get(key, key): value for key, value in kwargs.items()}
+            )
             return result if out is None else _deliver(result, out)
         except BAD_INPUT as error:
             name_the_call(error, call.__name__)
@@ -54,7 +62,9 @@ def _deliver(result: Any, out: Any) -> Any:
     if not isinstance(out, Tracked):
         raise TypeError(f"`out` must be a tensor, not {type(out).__name__}")
     if mode.recording and (node_of(result) or node_of(out)):
-        raise RuntimeError("functions with out=... do not support automatic differentiation, but an argument requires grad")
+        raise RuntimeError(
+            "functions with out=... do not support automatic differentiation, but an argument requires grad"
+        )
     if out._array.size == 0:
         out._array, out._memory = result._array.astype(out._array.dtype), Memory()
         return out
@@ -89,7 +99,9 @@ def to_axis(dim: int, ndim: int) -> int:
     """`dim`, which may count from the end, as an axis. A 0-d tensor answers to 0 and -1."""
     rank = max(ndim, 1)
     if not -rank <= operator.index(dim) < rank:
-        raise IndexError(f"Dimension out of range (expected to be in range of [{-rank}, {rank - 1}], but got {dim})")
+        raise IndexError(
+            f"Dimension out of range (expected to be in range of [{-rank}, {rank - 1}], but got {dim})"
+        )
     return operator.index(dim) % rank
 
 
@@ -115,4 +127,6 @@ def to_ints(sizes: Sequence[Any], keyword: Any = None) -> Shape:
     try:
         return tuple(map(operator.index, sizes))
     except TypeError:
-        raise TypeError(f"expected integers, but got {sizes}: divide with // or convert with int()") from None
+        raise TypeError(
+            f"expected integers, but got {sizes}: divide with // or convert with int()"
+        ) from None

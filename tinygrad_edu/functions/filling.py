@@ -31,7 +31,9 @@ def copy_(input: Tensor, other: Tensor | float, non_blocking: bool = False) -> T
 def fill_(input: Tensor, value: Tensor | float) -> Tensor:
     """Overwrite every element with one number."""
     if isinstance(value, Tracked) and value.ndim:
-        raise RuntimeError(f"`value` must be one number, but has shape {tuple(value.shape)}: use copy_()")
+        raise RuntimeError(
+            f"`value` must be one number, but has shape {tuple(value.shape)}: use copy_()"
+        )
     return assign(input, (...,), value)
 
 
@@ -50,14 +52,18 @@ def in_memory_order(values: Array, like: Tensor) -> Array:
     return values.reshape([array.shape[axis] for axis in order]).transpose(np.argsort(order))
 
 
-def _draw(x: Tensor, generator: Generator | None, draw: Callable[[Generator, int], Array]) -> Tensor:
+def _draw(
+    x: Tensor, generator: Generator | None, draw: Callable[[Generator, int], Array]
+) -> Tensor:
     is_recorded(x)  # a refused write must not use up random numbers
     values = quietly(draw, generator or default_generator, x._array.size)
     return assign(x, (...,), wrap(in_memory_order(values, x)))
 
 
 @api
-def uniform_(input: Tensor, a: float = 0.0, b: float = 1.0, *, generator: Generator | None = None) -> Tensor:
+def uniform_(
+    input: Tensor, a: float = 0.0, b: float = 1.0, *, generator: Generator | None = None
+) -> Tensor:
     """Overwrite with numbers drawn evenly from [a, b)."""
     dtype = floats(input._array)[0].dtype
     if not a <= b:
@@ -66,7 +72,9 @@ def uniform_(input: Tensor, a: float = 0.0, b: float = 1.0, *, generator: Genera
 
 
 @api
-def normal_(input: Tensor, mean: float = 0.0, std: float = 1.0, *, generator: Generator | None = None) -> Tensor:
+def normal_(
+    input: Tensor, mean: float = 0.0, std: float = 1.0, *, generator: Generator | None = None
+) -> Tensor:
     """Overwrite with numbers drawn from a normal distribution."""
     dtype = floats(input._array)[0].dtype
     if not std >= 0:
@@ -80,7 +88,9 @@ def normal_(input: Tensor, mean: float = 0.0, std: float = 1.0, *, generator: Ge
 
 
 @api
-def bernoulli_(input: Tensor, p: Tensor | float = 0.5, *, generator: Generator | None = None) -> Tensor:
+def bernoulli_(
+    input: Tensor, p: Tensor | float = 0.5, *, generator: Generator | None = None
+) -> Tensor:
     """Overwrite with 1 at probability p, and otherwise 0."""
     chances = floats(p._array)[0] if isinstance(p, Tracked) else np.float64(p)
     if not np.all((chances >= 0) & (chances <= 1)):
@@ -92,22 +102,48 @@ def bernoulli_(input: Tensor, p: Tensor | float = 0.5, *, generator: Generator |
 
 
 @api
-def exponential_(input: Tensor, lambd: float = 1.0, *, generator: Generator | None = None) -> Tensor:
+def exponential_(
+    input: Tensor, lambd: float = 1.0, *, generator: Generator | None = None
+) -> Tensor:
     """Overwrite with waiting times at rate `lambd`."""
     floats(input._array)
     if not lambd > 0:
         raise RuntimeError(f"expected lambd > 0, but got {lambd}")
-    return _draw(input, generator, lambda source, count: -np.log1p(-source.twister.uniform(count)) / lambd)
+    return _draw(
+        input, generator, lambda source, count: -np.log1p(-source.twister.uniform(count)) / lambd
+    )
 
 
 @api
-def random_(input: Tensor, start: int | None = None, to: int | None = None, *, generator: Generator | None = None) -> Tensor:
+def random_(
+    input: Tensor,
+    start: int | None = None,
+    to: int | None = None,
+    *,
+    generator: Generator | None = None,
+) -> Tensor:
     """Overwrite with integers from range(start, to) or range(start); by default, all that fit from 0 up."""
     dtype: Any = input._array.dtype
-    most = 2 ** (np.finfo(dtype).nmant + 1) if dtype.kind == "f" else 1 if dtype.kind == "b" else int(np.iinfo(dtype).max)
-    low, high = (0, most + 1) if start is None and to is None else (0, start or 0) if to is None else (start or 0, to)
-    if low >= high or (dtype.kind != "f" and (high > most + 1 or low < (-most - 1) * (dtype.kind == "i"))):
-        raise RuntimeError(f"expected a range with from < to that {dtype} can hold, but got {low} and {high}")
+    most = (
+        2 ** (np.finfo(dtype).nmant + 1)
+        if dtype.kind == "f"
+        else 1
+        if dtype.kind == "b"
+        else int(np.iinfo(dtype).max)
+    )
+    low, high = (
+        (0, most + 1)
+        if start is None and to is None
+        else (0, start or 0)
+        if to is None
+        else (start or 0, to)
+    )
+    if low >= high or (
+        dtype.kind != "f" and (high > most + 1 or low < (-most - 1) * (dtype.kind == "i"))
+    ):
+        raise RuntimeError(
+            f"expected a range with from < to that {dtype} can hold, but got {low} and {high}"
+        )
 
     def draw(source: Generator, count: int) -> Array:
         if start is None and to is None and dtype.itemsize < 8:
@@ -118,19 +154,37 @@ def random_(input: Tensor, start: int | None = None, to: int | None = None, *, g
 
 
 @api
-def bernoulli(input: Tensor, p: float | None = None, *, generator: Generator | None = None) -> Tensor:
+def bernoulli(
+    input: Tensor, p: float | None = None, *, generator: Generator | None = None
+) -> Tensor:
     """1 at each element's probability (or at p), and otherwise 0."""
-    return bernoulli_(input.new_empty(input.shape), input.detach() if p is None else p, generator=generator)
+    return bernoulli_(
+        input.new_empty(input.shape), input.detach() if p is None else p, generator=generator
+    )
 
 
 @api
-def multinomial(input: Tensor, num_samples: int, replacement: bool = False, *, generator: Generator | None = None) -> Tensor:
+def multinomial(
+    input: Tensor,
+    num_samples: int,
+    replacement: bool = False,
+    *,
+    generator: Generator | None = None,
+) -> Tensor:
     """For each row of weights, indices drawn in proportion to them."""
     weights = floats(input._array)[0]
-    if weights.ndim not in (1, 2) or num_samples < 1 or (num_samples > weights.shape[-1] and not replacement):
-        raise RuntimeError(f"cannot draw {num_samples} samples from weights of shape {weights.shape}, with replacement={replacement}")
+    if (
+        weights.ndim not in (1, 2)
+        or num_samples < 1
+        or (num_samples > weights.shape[-1] and not replacement)
+    ):
+        raise RuntimeError(
+            f"cannot draw {num_samples} samples from weights of shape {weights.shape}, with replacement={replacement}"
+        )
     if not (np.isfinite(weights).all() and (weights >= 0).all() and weights.any(-1).all()):
-        raise RuntimeError("the weights contain inf, nan or an element < 0, or add up to 0. For logits, apply softmax first")
+        raise RuntimeError(
+            "the weights contain inf, nan or an element < 0, or add up to 0. For logits, apply softmax first"
+        )
     if num_samples == 1 or not replacement:  # a race of exponential clocks
         speeds = input.detach() / exponential_(input.detach().clone(), generator=generator)
         return speeds.argmax(-1, True) if num_samples == 1 else speeds.topk(num_samples).indices

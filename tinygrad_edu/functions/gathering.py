@@ -22,7 +22,9 @@ def checked_indices(index: Tensor, size: int, error: type[Exception] = IndexErro
     """A copy of `index`, which must hold integers in range(size)."""
     array = index._array
     if array.dtype not in (np.int64, np.int32) and array.size:
-        raise RuntimeError(f"indices must be int64, but got {array.dtype}: convert them with .long()")
+        raise RuntimeError(
+            f"indices must be int64, but got {array.dtype}: convert them with .long()"
+        )
     if array.size and (array.min() < 0 or array.max() >= size):
         bad = array.min() if array.min() < 0 else array.max()
         raise error(f"index {bad} is out of range: it must be from 0 to {size - 1}")
@@ -32,7 +34,11 @@ def checked_indices(index: Tensor, size: int, error: type[Exception] = IndexErro
 def _key(x: Tensor, dim: int, index: Tensor) -> Key:
     """The key that reads x at each element's own position, except along `dim`."""
     axis = to_axis(dim, x.ndim)
-    if x.ndim != index.ndim or not x.ndim or any(index.shape[i] > x.shape[i] for i in range(x.ndim) if i != axis):
+    if (
+        x.ndim != index.ndim
+        or not x.ndim
+        or any(index.shape[i] > x.shape[i] for i in range(x.ndim) if i != axis)
+    ):
         raise RuntimeError(
             f"an index of shape {tuple(index.shape)} must have as many dimensions as the input of shape "
             f"{tuple(x.shape)}, and be no larger except in dimension {dim}. See unsqueeze()"
@@ -52,17 +58,26 @@ def _source(x: Tensor, index: Tensor, src: Any) -> Any:
     if not isinstance(src, Tracked):
         return x.new_full((), src)
     if src._array.dtype != x._array.dtype:
-        raise RuntimeError(f"`src` must have the input's dtype {x._array.dtype}, but has {src._array.dtype}")
+        raise RuntimeError(
+            f"`src` must have the input's dtype {x._array.dtype}, but has {src._array.dtype}"
+        )
     if src._array.ndim != index.ndim or any(np.less(src._array.shape, index.shape)):
-        raise RuntimeError(f"`src` of shape {src._array.shape} must be as large as the index of shape {tuple(index.shape)}")
+        raise RuntimeError(
+            f"`src` of shape {src._array.shape} must be as large as the index of shape {tuple(index.shape)}"
+        )
     return ops.Slice.apply(src, tuple(map(slice, index.shape)))
 
 
 @api
-def scatter(input: Tensor, dim: int, index: Tensor, src: Any = None, *, value: Any = None) -> Tensor:
+def scatter(
+    input: Tensor, dim: int, index: Tensor, src: Any = None, *, value: Any = None
+) -> Tensor:
     """A copy of input in which, for dim=1, y[i, index[i, j]] = src[i, j]."""
     key = _key(input, dim, index)
-    return labelled(ops.Assign.apply(input, _source(input, index, value if src is None else src), key), "ScatterBackward0")
+    return labelled(
+        ops.Assign.apply(input, _source(input, index, value if src is None else src), key),
+        "ScatterBackward0",
+    )
 
 
 @api
@@ -86,12 +101,16 @@ def index_select(input: Tensor, dim: int, index: Tensor) -> Tensor:
 
 
 @api
-def index_add(input: Tensor, dim: int, index: Tensor, source: Tensor, *, alpha: float = 1) -> Tensor:
+def index_add(
+    input: Tensor, dim: int, index: Tensor, source: Tensor, *, alpha: float = 1
+) -> Tensor:
     """A copy of input with the slices of `source` added at the places that `index` lists."""
     key, shape = _slices_key(input, dim, index), list(input.shape)
     shape[dim] = index.numel()
     if list(source.shape) != shape or source.dtype != input.dtype:
-        raise RuntimeError(f"`source` must be {input.dtype} of shape {tuple(shape)}, but is {source.dtype} of shape {tuple(source.shape)}")
+        raise RuntimeError(
+            f"`source` must be {input.dtype} of shape {tuple(shape)}, but is {source.dtype} of shape {tuple(source.shape)}"
+        )
     return input.add(ops.IndexAdd.apply(source, key, input._array.shape), alpha=alpha)
 
 
@@ -115,7 +134,13 @@ def masked_select(input: Tensor, mask: Tensor) -> Tensor:
 @api
 def nonzero(input: Tensor, *, as_tuple: bool = False) -> Any:
     """The index of each nonzero element: as the rows of a matrix, or as one vector a dimension."""
-    places = wrap(np.array(np.argwhere(np.atleast_1d(input._array) if as_tuple else input._array), np.int64, order="C"))
+    places = wrap(
+        np.array(
+            np.argwhere(np.atleast_1d(input._array) if as_tuple else input._array),
+            np.int64,
+            order="C",
+        )
+    )
     return places.unbind(1) if as_tuple else places
 
 

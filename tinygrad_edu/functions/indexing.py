@@ -28,7 +28,10 @@ def _part(part: Any) -> Any:
     if part is None or part is ... or type(part) is int:
         return part
     if isinstance(part, slice):
-        start, stop, step = (end if end is None else operator.index(end) for end in (part.start, part.stop, part.step))
+        start, stop, step = (
+            end if end is None else operator.index(end)
+            for end in (part.start, part.stop, part.step)
+        )
         if step is not None and step <= 0:
             raise ValueError("step must be greater than zero: reverse a tensor with .flip(dim)")
         return slice(start, stop, step)
@@ -36,7 +39,9 @@ def _part(part: Any) -> Any:
     if array.size == 0 and isinstance(part, Sequence):
         return array.astype(np.int64)
     if array.dtype.kind not in "biu":
-        raise IndexError(f"an index must hold integers or bools, not {array.dtype}: convert it with .long()")
+        raise IndexError(
+            f"an index must hold integers or bools, not {array.dtype}: convert it with .long()"
+        )
     if array.dtype.kind == "b" or (array.dtype == np.uint8 and not isinstance(part, np.generic)):
         return array.astype(bool)
     return array if array.ndim else int(array)
@@ -54,12 +59,21 @@ def _keys(index: Any, shape: Shape) -> tuple[Key, Key | None]:
 
     In one key, NumPy would take the integers for arrays too, and order the result otherwise.
     """
-    if isinstance(index, list) and len(index) < 32 and any(part is None or part is ... or isinstance(part, Sequence | slice | Tracked | np.ndarray) for part in index):
+    if (
+        isinstance(index, list)
+        and len(index) < 32
+        and any(
+            part is None or part is ... or isinstance(part, Sequence | slice | Tracked | np.ndarray)
+            for part in index
+        )
+    ):
         index = tuple(index)
     parts = [_part(part) for part in (index if isinstance(index, tuple) else (index,))]
     spare = len(shape) - sum(map(_width, parts))
     if spare < 0:
-        raise IndexError(f"too many indices for a tensor of shape {shape}" + ": use .item()" * (not shape))
+        raise IndexError(
+            f"too many indices for a tensor of shape {shape}" + ": use .item()" * (not shape)
+        )
     dots = [i for i, part in enumerate(parts) if part is ...]
     if len(dots) > 1:
         raise IndexError("an index can have only one ...")
@@ -67,8 +81,14 @@ def _keys(index: Any, shape: Shape) -> tuple[Key, Key | None]:
         parts[dots[0] : dots[0] + 1] = [_ALL] * spare
     if not has_arrays(tuple(parts)):
         return (*parts, ...), None  # the dots make even a single element a view
-    basic = [each for part in parts for each in ([_ALL] * _width(part) if isinstance(part, np.ndarray) else [part])]
-    return (*basic, ...), tuple(part if isinstance(part, np.ndarray) else _ALL for part in parts if type(part) is not int)
+    basic = [
+        each
+        for part in parts
+        for each in ([_ALL] * _width(part) if isinstance(part, np.ndarray) else [part])
+    ]
+    return (*basic, ...), tuple(
+        part if isinstance(part, np.ndarray) else _ALL for part in parts if type(part) is not int
+    )
 
 
 def _narrowed(x: Tensor, basic: Key) -> Tensor:
@@ -90,7 +110,9 @@ def _setitem(input: Tensor, index: Any, value: Any) -> None:
     basic, advanced = _keys(index, input._array.shape)
     if isinstance(value, Tracked):
         if advanced and value._array.dtype != input._array.dtype and value._array.size != 1:
-            raise RuntimeError(f"the source and destination dtypes must match, but got {value._array.dtype} for {input._array.dtype}")
+            raise RuntimeError(
+                f"the source and destination dtypes must match, but got {value._array.dtype} for {input._array.dtype}"
+            )
         while value.shape[:1] == (1,):  # type: ignore[attr-defined]
             value = value.squeeze(0)  # type: ignore[attr-defined]
     elif isinstance(value := operand(value), np.ndarray):
@@ -102,9 +124,18 @@ def assign(target: Tensor, key: Key, value: Any) -> Tensor:
     """target[key] = value, for a NumPy key."""
     recorded = is_recorded(target, value)
     source = value._array if isinstance(value, Tracked) else number_as(value, target._array.dtype)
-    places = np.broadcast_to(False, target._array.shape)[key].shape if key[0] is not ... else target._array.shape
-    if source.ndim > len(places) or any(size not in (1, place) for size, place in zip(source.shape[::-1], places[::-1], strict=False)):
-        raise RuntimeError(f"a value of shape {source.shape} does not broadcast to the {places} places that it is to fill")
+    places = (
+        np.broadcast_to(False, target._array.shape)[key].shape
+        if key[0] is not ...
+        else target._array.shape
+    )
+    if source.ndim > len(places) or any(
+        size not in (1, place)
+        for size, place in zip(source.shape[::-1], places[::-1], strict=False)
+    ):
+        raise RuntimeError(
+            f"a value of shape {source.shape} does not broadcast to the {places} places that it is to fill"
+        )
     if recorded:
         return overwrite(target, labelled(ops.Assign.apply(target, value, key), "CopySlices"))  # type: ignore[no-any-return]
     quietly(target._array.__setitem__, key, source)

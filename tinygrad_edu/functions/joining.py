@@ -37,11 +37,18 @@ def cat(tensors: Sequence[Tensor], dim: int = 0) -> Tensor:
     model = next((x._array.shape for x in xs if x._array.shape != (0,)), (0,))
     axis = 0 if model == (0,) else to_axis(dim, len(model))
     # tensor([]) fits anything, so that a result can be grown from it.
-    xs = [x.reshape(*model[:axis], 0, *model[axis + 1 :]) if x._array.shape == (0,) else x for x in xs]
+    xs = [
+        x.reshape(*model[:axis], 0, *model[axis + 1 :]) if x._array.shape == (0,) else x for x in xs
+    ]
     shapes = [x._array.shape for x in xs]
     for i, shape in enumerate(shapes):
-        if len(shape) != len(shapes[0]) or shape[:axis] + shape[axis + 1 :] != shapes[0][:axis] + shapes[0][axis + 1 :]:
-            raise RuntimeError(f"Sizes of tensors must match except in dimension {axis}, but the first has shape {shapes[0]} and number {i} has {shape}")
+        if (
+            len(shape) != len(shapes[0])
+            or shape[:axis] + shape[axis + 1 :] != shapes[0][:axis] + shapes[0][axis + 1 :]
+        ):
+            raise RuntimeError(
+                f"Sizes of tensors must match except in dimension {axis}, but the first has shape {shapes[0]} and number {i} has {shape}"
+            )
     return ops.Cat.apply(axis, tuple(shape[axis] for shape in shapes), *xs)
 
 
@@ -52,7 +59,9 @@ def stack(tensors: Sequence[Tensor], dim: int = 0) -> Tensor:
     shape, axis = xs[0]._array.shape, to_axis(dim, xs[0].ndim + 1)
     for i, x in enumerate(xs):
         if x._array.shape != shape:
-            raise RuntimeError(f"each tensor must be of equal size, but the first has shape {shape} and number {i} has {x._array.shape}")
+            raise RuntimeError(
+                f"each tensor must be of equal size, but the first has shape {shape} and number {i} has {x._array.shape}"
+            )
     return ops.Stack.apply(axis, *xs)
 
 

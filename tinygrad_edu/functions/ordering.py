@@ -29,7 +29,9 @@ class Picked(NamedTuple):
 _KINDS = {name: type(name, (Picked,), {}) for name in ("max", "min", "median", "sort", "topk")}
 
 
-def _picked(name: str, x: Tensor, dim: int, find: Callable[[Array, int], Array], keepdim: bool = True) -> Picked:
+def _picked(
+    name: str, x: Tensor, dim: int, find: Callable[[Array, int], Array], keepdim: bool = True
+) -> Picked:
     axis, squeeze = to_axis(dim, x.ndim), not (keepdim and x.ndim)
     x = x if x.ndim else x.reshape(1)
     indices = wrap(np.ascontiguousarray(find(x._array, axis), np.int64))
@@ -43,7 +45,13 @@ def _place(find: Callable[..., Any], x: Tensor, dim: int | None, keepdim: bool) 
     axes = nonempty_axes(x, dim)
     if x._array.dtype.kind == "b":
         raise RuntimeError("this is not defined for bools: convert the tensor with .int()")
-    return wrap(np.array(find(x._array, axes[0] if axes and dim is not None else None, keepdims=keepdim), np.int64, order="C"))
+    return wrap(
+        np.array(
+            find(x._array, axes[0] if axes and dim is not None else None, keepdims=keepdim),
+            np.int64,
+            order="C",
+        )
+    )
 
 
 @api
@@ -64,17 +72,23 @@ def _extreme(name: str, x: Tensor, dim: Any, keepdim: bool) -> Any:
     if isinstance(dim, Tracked):
         return getattr(x, f"{name}imum")(dim)
     nonempty_axes(x, dim)
-    return _picked(name, x, dim, lambda array, axis: getattr(array, f"arg{name}")(axis, keepdims=True), keepdim)
+    return _picked(
+        name, x, dim, lambda array, axis: getattr(array, f"arg{name}")(axis, keepdims=True), keepdim
+    )
 
 
 @api
-def max(input: Tensor, dim: int | Tensor | None = None, keepdim: bool = False, *, other: Any = None) -> Any:
+def max(
+    input: Tensor, dim: int | Tensor | None = None, keepdim: bool = False, *, other: Any = None
+) -> Any:
     """The largest element; (values, indices) along `dim`; or, given a tensor, `maximum`."""
     return _extreme("max", input, dim if other is None else other, keepdim)
 
 
 @api
-def min(input: Tensor, dim: int | Tensor | None = None, keepdim: bool = False, *, other: Any = None) -> Any:
+def min(
+    input: Tensor, dim: int | Tensor | None = None, keepdim: bool = False, *, other: Any = None
+) -> Any:
     """The smallest element; (values, indices) along `dim`; or, given a tensor, `minimum`."""
     return _extreme("min", input, dim if other is None else other, keepdim)
 
@@ -93,7 +107,9 @@ def sort(input: Tensor, dim: int = -1, descending: bool = False, *, stable: bool
 
 
 @api
-def argsort(input: Tensor, dim: int = -1, descending: bool = False, *, stable: bool = False) -> Tensor:
+def argsort(
+    input: Tensor, dim: int = -1, descending: bool = False, *, stable: bool = False
+) -> Tensor:
     """The indices of `sort`."""
     return sort(input.detach(), dim, descending).indices
 
@@ -103,13 +119,19 @@ def topk(input: Tensor, k: int, dim: int = -1, largest: bool = True, sorted: boo
     """(values, indices) of the k largest along `dim`, in order. Of equals, the first comes first."""
     length = input.shape[to_axis(dim, input.ndim)] if input.ndim else 1
     if not 0 <= k <= length:
-        raise RuntimeError(f"selected index k out of range: k={k}, but dimension {dim} has {length} elements")
-    return _picked("topk", input, dim, lambda x, axis: _order(x, axis, largest).take(range(k), axis))
+        raise RuntimeError(
+            f"selected index k out of range: k={k}, but dimension {dim} has {length} elements"
+        )
+    return _picked(
+        "topk", input, dim, lambda x, axis: _order(x, axis, largest).take(range(k), axis)
+    )
 
 
 def _middle(x: Array, axis: int) -> Array:
     middle = _order(x, axis, False).take([(x.shape[axis] - 1) // 2], axis)
-    return np.where(np.isnan(x).any(axis, keepdims=True), np.isnan(x).argmax(axis, keepdims=True), middle)
+    return np.where(
+        np.isnan(x).any(axis, keepdims=True), np.isnan(x).argmax(axis, keepdims=True), middle
+    )
 
 
 @api
@@ -123,12 +145,22 @@ def median(input: Tensor, dim: int | None = None, keepdim: bool = False) -> Any:
 
 
 @api
-def unique(input: Tensor, sorted: bool = True, return_inverse: bool = False, return_counts: bool = False, dim: int | None = None) -> Any:
+def unique(
+    input: Tensor,
+    sorted: bool = True,
+    return_inverse: bool = False,
+    return_counts: bool = False,
+    dim: int | None = None,
+) -> Any:
     """The distinct elements (or slices along `dim`) in order, and if asked, where and how often they occur."""
     if input.requires_grad:
         raise RuntimeError("this has no gradient: detach() the tensor first")
     values, inverse, counts = np.unique(input._array, False, True, True, dim, equal_nan=False)
-    results = [values, *[inverse.reshape(input.shape if dim is None else -1)] * return_inverse, *[counts] * return_counts]
+    results = [
+        values,
+        *[inverse.reshape(input.shape if dim is None else -1)] * return_inverse,
+        *[counts] * return_counts,
+    ]
     tensors = tuple(wrap(np.array(array, order="C")) for array in results)
     return tensors if len(tensors) > 1 else tensors[0]
 

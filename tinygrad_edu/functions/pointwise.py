@@ -160,8 +160,18 @@ def clamp(input: Tensor, min: Operand | None = None, max: Operand | None = None)
     if min is None and max is None:
         raise RuntimeError("at least one of `min` and `max` must be given")
     dtype = input._array.dtype
-    lowest, highest = (-np.inf, np.inf) if dtype.kind == "f" else (0, 1) if dtype.kind == "b" else (np.iinfo(dtype).min, np.iinfo(dtype).max)
-    if dtype.kind != "f" and any(isinstance(bound, float) or (isinstance(bound, Tracked) and bound._array.dtype.itemsize > dtype.itemsize) for bound in (min, max)):
+    lowest, highest = (
+        (-np.inf, np.inf)
+        if dtype.kind == "f"
+        else (0, 1)
+        if dtype.kind == "b"
+        else (np.iinfo(dtype).min, np.iinfo(dtype).max)
+    )
+    if dtype.kind != "f" and any(
+        isinstance(bound, float)
+        or (isinstance(bound, Tracked) and bound._array.dtype.itemsize > dtype.itemsize)
+        for bound in (min, max)
+    ):
         lowest, highest = -(2**63), 2**63 - 1
     result = ops.Clamp.apply(input, lowest if min is None else min, highest if max is None else max)
     return labelled(result, "ClampBackward1")
@@ -190,20 +200,32 @@ def where(condition: Tensor, input: Operand | None = None, other: Operand | None
 @api
 def masked_fill(input: Tensor, mask: Tensor, value: Operand) -> Tensor:
     """input, with `value` wherever `mask` is true."""
-    fill = value._cast(input._array.dtype) if isinstance(value, Tracked) else input.new_full((), value)
+    fill = (
+        value._cast(input._array.dtype) if isinstance(value, Tracked) else input.new_full((), value)
+    )
     if fill.ndim:
-        raise RuntimeError(f"`value` must be one number, but has shape {tuple(fill.shape)}: use torch.where")
+        raise RuntimeError(
+            f"`value` must be one number, but has shape {tuple(fill.shape)}: use torch.where"
+        )
     return labelled(ops.Where.apply(mask, fill, input), "MaskedFillBackward0")
 
 
 @api
-def nan_to_num(input: Tensor, nan: float = 0.0, posinf: float | None = None, neginf: float | None = None) -> Tensor:
+def nan_to_num(
+    input: Tensor, nan: float = 0.0, posinf: float | None = None, neginf: float | None = None
+) -> Tensor:
     """input, with NaN replaced by `nan` and infinities by the largest finite numbers."""
-    return where(isfinite(input), input, wrap(np.asarray(np.nan_to_num(input._array, True, nan, posinf, neginf))))
+    return where(
+        isfinite(input),
+        input,
+        wrap(np.asarray(np.nan_to_num(input._array, True, nan, posinf, neginf))),
+    )
 
 
 @api
-def isclose(input: Tensor, other: Tensor, rtol: float = 1e-5, atol: float = 1e-8, equal_nan: bool = False) -> Tensor:
+def isclose(
+    input: Tensor, other: Tensor, rtol: float = 1e-5, atol: float = 1e-8, equal_nan: bool = False
+) -> Tensor:
     """Where |input - other| <= atol + rtol * |other|."""
     if input.dtype != other.dtype:
         raise RuntimeError(f"{input.dtype} did not match {other.dtype}: convert one with .to(...)")
@@ -211,7 +233,9 @@ def isclose(input: Tensor, other: Tensor, rtol: float = 1e-5, atol: float = 1e-8
 
 
 @api
-def allclose(input: Tensor, other: Tensor, rtol: float = 1e-5, atol: float = 1e-8, equal_nan: bool = False) -> bool:
+def allclose(
+    input: Tensor, other: Tensor, rtol: float = 1e-5, atol: float = 1e-8, equal_nan: bool = False
+) -> bool:
     """Whether `isclose` holds everywhere."""
     return bool(isclose(input, other, rtol, atol, equal_nan)._array.all())
 

@@ -33,7 +33,9 @@ def matmul(input: Tensor, other: Tensor) -> Tensor:
     a, b = input._array.shape, other._array.shape
     same_dtype(input, other)
     if not a or not b or input._array.dtype.kind == "b":
-        raise RuntimeError(f"both arguments must be at least 1-d, and not bool, but got {input.dtype} of shapes {a} and {b}: use * to scale")
+        raise RuntimeError(
+            f"both arguments must be at least 1-d, and not bool, but got {input.dtype} of shapes {a} and {b}: use * to scale"
+        )
     if a[-1] != b[-2 if len(b) > 1 else 0]:
         raise RuntimeError(
             f"shapes {a} and {b} cannot be multiplied: the first has {a[-1]} columns and the second "
@@ -45,7 +47,10 @@ def matmul(input: Tensor, other: Tensor) -> Tensor:
     if len(b) > 2 and len(a) > 1:
         return labelled(ops.MatMul.apply(input, other), "UnsafeViewBackward0")
     # One tall matrix in place of a batch, so that the gradient of `other` is one product too.
-    rows, columns = input.reshape(math.prod(a[:-1]), a[-1]), other if len(b) > 1 else other.unsqueeze(1)
+    rows, columns = (
+        input.reshape(math.prod(a[:-1]), a[-1]),
+        other if len(b) > 1 else other.unsqueeze(1),
+    )
     label = {(1, 1): "Dot", (2, 1): "Mv"}.get((len(a), len(b)), "UnsafeView")
     return labelled(ops.MatMul.apply(rows, columns).reshape(shape), f"{label}Backward0")
 
@@ -87,16 +92,22 @@ def dot(input: Tensor, tensor: Tensor) -> Tensor:
 def outer(input: Tensor, vec2: Tensor) -> Tensor:
     """y[i, j] = input[i] * vec2[j]"""
     if input.ndim != 1 or vec2.ndim != 1:
-        raise RuntimeError(f"expected two vectors, but got shapes {tuple(input.shape)} and {tuple(vec2.shape)}")
+        raise RuntimeError(
+            f"expected two vectors, but got shapes {tuple(input.shape)} and {tuple(vec2.shape)}"
+        )
     return input.unsqueeze(1) * vec2
 
 
 @api
-def addmm(input: Tensor, mat1: Tensor, mat2: Tensor, *, beta: float = 1, alpha: float = 1) -> Tensor:
+def addmm(
+    input: Tensor, mat1: Tensor, mat2: Tensor, *, beta: float = 1, alpha: float = 1
+) -> Tensor:
     """beta * input + alpha * (mat1 @ mat2)"""
     same_dtype(input, mat1)
     product = mm(mat1, mat2) * alpha
-    return labelled(product.add(input.expand(product.shape), alpha=beta) if beta else product, "AddmmBackward0")
+    return labelled(
+        product.add(input.expand(product.shape), alpha=beta) if beta else product, "AddmmBackward0"
+    )
 
 
 Term = tuple["Tensor", list[str]]  # a tensor, and a label for each of its dimensions
@@ -121,22 +132,39 @@ def _simplified(term: Term, wanted: set[str]) -> Term:
     if len(distinct) < len(labels):
         sizes = dict(zip(labels, x.shape, strict=True))
         if tuple(map(sizes.get, labels)) != x.shape:
-            raise RuntimeError(f"a repeated subscript must have one size, but got shape {tuple(x.shape)}")
-        grids = dict(zip(distinct, np.indices([sizes[label] for label in distinct], sparse=True), strict=True))
+            raise RuntimeError(
+                f"a repeated subscript must have one size, but got shape {tuple(x.shape)}"
+            )
+        grids = dict(
+            zip(
+                distinct, np.indices([sizes[label] for label in distinct], sparse=True), strict=True
+            )
+        )
         x = ops.Index.apply(x, tuple(map(grids.get, labels)))
     unwanted = [axis for axis, label in enumerate(distinct) if label not in wanted]
-    return x.sum(unwanted, dtype=x.dtype) if unwanted else x, [label for label in distinct if label in wanted]
+    return x.sum(unwanted, dtype=x.dtype) if unwanted else x, [
+        label for label in distinct if label in wanted
+    ]
 
 
 def _contract(left: Term, right: Term, wanted: set[str], sizes: dict[str, int]) -> Term:
-    left, right = _simplified(left, wanted | set(right[1])), _simplified(right, wanted | set(left[1]))
+    left, right = (
+        _simplified(left, wanted | set(right[1])),
+        _simplified(right, wanted | set(left[1])),
+    )
     shared = [label for label in left[1] if label in right[1]]
-    batch, inner = ([label for label in shared if (label in wanted) == kept] for kept in (True, False))
+    batch, inner = (
+        [label for label in shared if (label in wanted) == kept] for kept in (True, False)
+    )
     rows, columns = ([label for label in term[1] if label not in shared] for term in (left, right))
 
     def matrices(term: Term, *groups: list[str]) -> Tensor:
         order = [label for group in groups for label in group]
-        x = term[0].permute([term[1].index(label) for label in order]).expand([sizes[label] for label in order])
+        x = (
+            term[0]
+            .permute([term[1].index(label) for label in order])
+            .expand([sizes[label] for label in order])
+        )
         return x.reshape([math.prod(sizes[label] for label in group) for group in groups])
 
     labels = batch + rows + columns
@@ -157,12 +185,18 @@ def einsum(equation: str, *operands: Any) -> Tensor:
         for label, size in zip(labels, x.shape, strict=True):
             (sizes[label],) = broadcast_shape((sizes.get(label, 1),), (size,))
     if not arrow:
-        output = "..." + "".join(sorted(label for label in sizes if label.isalpha() and inputs.count(label) == 1))
+        output = "..." + "".join(
+            sorted(label for label in sizes if label.isalpha() and inputs.count(label) == 1)
+        )
     result = _labels(output, None, sum(label.isdigit() for label in sizes))
     if len(set(result)) < len(result) or not set(result) <= set(sizes):
-        raise RuntimeError(f"each output subscript of {equation!r} must appear once, and in some input")
+        raise RuntimeError(
+            f"each output subscript of {equation!r} must appear once, and in some input"
+        )
     term = terms[0]
     for i in range(1, len(terms)):
-        term = _contract(term, terms[i], set(result).union(*(labels for _, labels in terms[i + 1 :])), sizes)
+        term = _contract(
+            term, terms[i], set(result).union(*(labels for _, labels in terms[i + 1 :])), sizes
+        )
     x, labels = _simplified(term, set(result))
     return x.permute([labels.index(label) for label in result])

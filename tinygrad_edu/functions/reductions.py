@@ -25,7 +25,9 @@ def _for_summing(x: Tensor, dtype: _dtypes.dtype | None) -> Tensor:
 
 
 @api
-def sum(input: Tensor, dim: Dims = None, keepdim: bool = False, *, dtype: _dtypes.dtype | None = None) -> Tensor:
+def sum(
+    input: Tensor, dim: Dims = None, keepdim: bool = False, *, dtype: _dtypes.dtype | None = None
+) -> Tensor:
     """The sum over `dim`, or of everything."""
     x = _for_summing(input, dtype)
     result = ops.Sum.apply(x, to_axes(dim, x.ndim), keepdim)._cast(x._array.dtype)
@@ -33,7 +35,9 @@ def sum(input: Tensor, dim: Dims = None, keepdim: bool = False, *, dtype: _dtype
 
 
 @api
-def mean(input: Tensor, dim: Dims = None, keepdim: bool = False, *, dtype: _dtypes.dtype | None = None) -> Tensor:
+def mean(
+    input: Tensor, dim: Dims = None, keepdim: bool = False, *, dtype: _dtypes.dtype | None = None
+) -> Tensor:
     """The average over `dim`, or of everything."""
     x = input if dtype is None else input.to(dtype)
     floats(x._array)
@@ -41,33 +45,64 @@ def mean(input: Tensor, dim: Dims = None, keepdim: bool = False, *, dtype: _dtyp
     return result if dim is None else labelled(result, "MeanBackward1")
 
 
-def _deviations(x: Tensor, dim: Dims, unbiased: bool | None, correction: float | None) -> tuple[Tensor, Shape, float]:
+def _deviations(
+    x: Tensor, dim: Dims, unbiased: bool | None, correction: float | None
+) -> tuple[Tensor, Shape, float]:
     """x - mean(x), the axes, and the degrees of freedom."""
     if isinstance(dim, bool):  # x.var(False)
         dim, unbiased = None, dim
     if correction is None:
         correction = 1 if unbiased is None else int(unbiased)
     axes = to_axes(dim, x.ndim)
-    return x - mean(x, axes, True), axes, builtins.max(math.prod(x.shape[axis] for axis in axes) - correction, 0)
+    return (
+        x - mean(x, axes, True),
+        axes,
+        builtins.max(math.prod(x.shape[axis] for axis in axes) - correction, 0),
+    )
 
 
 @api
-def var(input: Tensor, dim: Dims = None, unbiased: bool | None = None, keepdim: bool = False, *, correction: float | None = None) -> Tensor:
+def var(
+    input: Tensor,
+    dim: Dims = None,
+    unbiased: bool | None = None,
+    keepdim: bool = False,
+    *,
+    correction: float | None = None,
+) -> Tensor:
     """sum((x - mean(x))**2) / (n - correction), where the correction is 1 unless given."""
     deviations, axes, freedom = _deviations(input, dim, unbiased, correction)
     return labelled(sum(deviations * deviations, axes, keepdim) / freedom, "VarBackward0")
 
 
 @api
-def std(input: Tensor, dim: Dims = None, unbiased: bool | None = None, keepdim: bool = False, *, correction: float | None = None) -> Tensor:
+def std(
+    input: Tensor,
+    dim: Dims = None,
+    unbiased: bool | None = None,
+    keepdim: bool = False,
+    *,
+    correction: float | None = None,
+) -> Tensor:
     """The square root of `var`."""
-    return labelled(_root(var(input, dim, unbiased, keepdim, correction=correction), 2), "StdBackward0")
+    return labelled(
+        _root(var(input, dim, unbiased, keepdim, correction=correction), 2), "StdBackward0"
+    )
 
 
 @api
-def var_mean(input: Tensor, dim: Dims = None, unbiased: bool | None = None, keepdim: bool = False, *, correction: float | None = None) -> tuple[Tensor, Tensor]:
+def var_mean(
+    input: Tensor,
+    dim: Dims = None,
+    unbiased: bool | None = None,
+    keepdim: bool = False,
+    *,
+    correction: float | None = None,
+) -> tuple[Tensor, Tensor]:
     """(var, mean)"""
-    return var(input, dim, unbiased, keepdim, correction=correction), mean(input, None if isinstance(dim, bool) else dim, keepdim)
+    return var(input, dim, unbiased, keepdim, correction=correction), mean(
+        input, None if isinstance(dim, bool) else dim, keepdim
+    )
 
 
 def _root(x: Tensor, degree: float) -> Tensor:
@@ -77,7 +112,14 @@ def _root(x: Tensor, degree: float) -> Tensor:
 
 
 @api
-def norm(input: Tensor, p: float | str | None = "fro", dim: Dims = None, keepdim: bool = False, *, dtype: _dtypes.dtype | None = None) -> Tensor:
+def norm(
+    input: Tensor,
+    p: float | str | None = "fro",
+    dim: Dims = None,
+    keepdim: bool = False,
+    *,
+    dtype: _dtypes.dtype | None = None,
+) -> Tensor:
     """sum(|x|**p) ** (1 / p) over `dim`, or of everything. By default p = 2."""
     x = input if dtype is None else input.to(dtype)
     floats(x._array)
@@ -98,20 +140,26 @@ def nonempty_axes(x: Tensor, dim: Dims) -> Shape:
     axes = to_axes(dim, x.ndim)
     if builtins.any(x.shape[axis] == 0 for axis in axes):
         kind = RuntimeError if dim is None else IndexError
-        raise kind(f"there is no element to choose along an empty dimension of shape {tuple(x.shape)}")
+        raise kind(
+            f"there is no element to choose along an empty dimension of shape {tuple(x.shape)}"
+        )
     return axes
 
 
 @api
 def amax(input: Tensor, dim: Dims = None, keepdim: bool = False) -> Tensor:
     """The largest over `dim`. Ties share the gradient."""
-    return labelled(ops.Extreme.apply(input, nonempty_axes(input, dim), keepdim, True), "AmaxBackward0")
+    return labelled(
+        ops.Extreme.apply(input, nonempty_axes(input, dim), keepdim, True), "AmaxBackward0"
+    )
 
 
 @api
 def amin(input: Tensor, dim: Dims = None, keepdim: bool = False) -> Tensor:
     """The smallest over `dim`. Ties share the gradient."""
-    return labelled(ops.Extreme.apply(input, nonempty_axes(input, dim), keepdim, False), "AminBackward0")
+    return labelled(
+        ops.Extreme.apply(input, nonempty_axes(input, dim), keepdim, False), "AminBackward0"
+    )
 
 
 @api
@@ -128,13 +176,17 @@ def _plain(reduce: Callable[..., Any], x: Tensor, dim: Dims, keepdim: bool) -> T
 @api
 def any(input: Tensor, dim: Dims = None, keepdim: bool = False) -> Tensor:
     """Whether some element is nonzero."""
-    return _plain(np.any, input, dim, keepdim).to(input.dtype if input.dtype == _dtypes.uint8 else _dtypes.bool_)
+    return _plain(np.any, input, dim, keepdim).to(
+        input.dtype if input.dtype == _dtypes.uint8 else _dtypes.bool_
+    )
 
 
 @api
 def all(input: Tensor, dim: Dims = None, keepdim: bool = False) -> Tensor:
     """Whether every element is nonzero."""
-    return _plain(np.all, input, dim, keepdim).to(input.dtype if input.dtype == _dtypes.uint8 else _dtypes.bool_)
+    return _plain(np.all, input, dim, keepdim).to(
+        input.dtype if input.dtype == _dtypes.uint8 else _dtypes.bool_
+    )
 
 
 @api
@@ -158,13 +210,21 @@ def cumprod(input: Tensor, dim: int, *, dtype: _dtypes.dtype | None = None) -> T
     length, span = x.shape[to_axis(dim, x.ndim)] if x.ndim else 1, 1
     while span < length:
         later = y.narrow(dim, span, length - span) * y.narrow(dim, 0, length - span)
-        y = ops.Cat.apply(to_axis(dim, x.ndim), (span, length - span), y.narrow(dim, 0, span), later)
+        y = ops.Cat.apply(
+            to_axis(dim, x.ndim), (span, length - span), y.narrow(dim, 0, span), later
+        )
         span *= 2
     return y.to(x.dtype, copy=True)
 
 
 @api
-def prod(input: Tensor, dim: int | None = None, keepdim: bool = False, *, dtype: _dtypes.dtype | None = None) -> Tensor:
+def prod(
+    input: Tensor,
+    dim: int | None = None,
+    keepdim: bool = False,
+    *,
+    dtype: _dtypes.dtype | None = None,
+) -> Tensor:
     """The product over `dim`, or of everything, half against half."""
     x = _for_summing(input, dtype)
     y = x.reshape(-1) if dim is None or not x.ndim else x.movedim(dim, 0)

@@ -63,7 +63,11 @@ def view(input: Tensor, *sizes: Any, size: Sequence[int] | None = None) -> Tenso
 @api
 def flatten(input: Tensor, start_dim: int = 0, end_dim: int = -1) -> Tensor:
     """Merge the dimensions from start_dim to end_dim into one."""
-    shape, start, end = input._array.shape, to_axis(start_dim, input.ndim), to_axis(end_dim, input.ndim)
+    shape, start, end = (
+        input._array.shape,
+        to_axis(start_dim, input.ndim),
+        to_axis(end_dim, input.ndim),
+    )
     if start > end:
         raise RuntimeError(f"start_dim={start_dim} cannot come after end_dim={end_dim}")
     if start == end and shape:
@@ -75,7 +79,10 @@ def flatten(input: Tensor, start_dim: int = 0, end_dim: int = -1) -> Tensor:
 def unflatten(input: Tensor, dim: int, sizes: Sequence[int]) -> Tensor:
     """Split one dimension into several."""
     shape, axis = input._array.shape, to_axis(dim, input.ndim)
-    return _reshaped(input, (*shape[:axis], *_resolve(to_ints(sizes), shape[axis : axis + 1]), *shape[axis + 1 :]))
+    return _reshaped(
+        input,
+        (*shape[:axis], *_resolve(to_ints(sizes), shape[axis : axis + 1]), *shape[axis + 1 :]),
+    )
 
 
 @api
@@ -114,14 +121,18 @@ def transpose(input: Tensor, dim0: int, dim1: int) -> Tensor:
 def t(input: Tensor) -> Tensor:
     """The transpose of a matrix."""
     if input.ndim > 2:
-        raise RuntimeError(f"expected at most 2 dimensions, but got shape {input._array.shape}: use transpose(a, b)")
+        raise RuntimeError(
+            f"expected at most 2 dimensions, but got shape {input._array.shape}: use transpose(a, b)"
+        )
     return labelled(transpose(input, 0, -1), "TBackward0")
 
 
 @api
 def movedim(input: Tensor, source: Any, destination: Any) -> Tensor:
     """Move dimensions to new places, keeping the others in order."""
-    sources, places = ([to_axis(dim, input.ndim) for dim in to_ints((dims,))] for dims in (source, destination))
+    sources, places = (
+        [to_axis(dim, input.ndim) for dim in to_ints((dims,))] for dims in (source, destination)
+    )
     order = [axis for axis in range(input.ndim) if axis not in sources]
     for place, axis in sorted(zip(places, sources, strict=True)):
         order.insert(place, axis)
@@ -133,9 +144,17 @@ def expand(input: Tensor, *sizes: Any, size: Sequence[int] | None = None) -> Ten
     """Repeat dimensions of size 1, and add new ones in front, without copying. -1 keeps a size."""
     asked, old = to_ints(sizes, size), input._array.shape
     extra = len(asked) - len(old)
-    shape = tuple(old[i - extra] if new == -1 and i >= extra >= 0 else new for i, new in enumerate(asked))
-    if extra < 0 or min(shape, default=0) < 0 or any(was not in (1, new) for was, new in zip(old, shape[extra:], strict=True)):
-        raise RuntimeError(f"shape {old} cannot become {asked}: only dimensions of size 1 expand. See repeat()")
+    shape = tuple(
+        old[i - extra] if new == -1 and i >= extra >= 0 else new for i, new in enumerate(asked)
+    )
+    if (
+        extra < 0
+        or min(shape, default=0) < 0
+        or any(was not in (1, new) for was, new in zip(old, shape[extra:], strict=True))
+    ):
+        raise RuntimeError(
+            f"shape {old} cannot become {asked}: only dimensions of size 1 expand. See repeat()"
+        )
     return ops.Expand.apply(input, shape)
 
 
@@ -150,8 +169,14 @@ def meshgrid(*tensors: Any, indexing: str | None = None) -> tuple[Tensor, ...]:
     vectors = tensors[0] if isinstance(tensors[0], Sequence) else tensors
     if indexing not in (None, "ij", "xy") or any(x.ndim > 1 for x in vectors):
         raise RuntimeError("meshgrid: expected 1-d tensors, and indexing='ij' or 'xy'")
-    grids = broadcast_tensors(*(x.reshape(-1, *[1] * (len(vectors) - 1 - i)) for i, x in enumerate(vectors)))
-    return tuple(transpose(grid, 0, 1) for grid in grids) if indexing == "xy" and len(grids) > 1 else grids
+    grids = broadcast_tensors(
+        *(x.reshape(-1, *[1] * (len(vectors) - 1 - i)) for i, x in enumerate(vectors))
+    )
+    return (
+        tuple(transpose(grid, 0, 1) for grid in grids)
+        if indexing == "xy" and len(grids) > 1
+        else grids
+    )
 
 
 @api
@@ -159,7 +184,9 @@ def repeat(input: Tensor, *sizes: Any, repeats: Sequence[int] | None = None) -> 
     """Copies of the tensor, so many along each dimension."""
     counts = to_ints(sizes, repeats)
     if len(counts) < input.ndim:
-        raise RuntimeError(f"{counts} must have a count for each dimension of shape {input._array.shape}")
+        raise RuntimeError(
+            f"{counts} must have a count for each dimension of shape {input._array.shape}"
+        )
     pairs = list(zip(counts, (1,) * (len(counts) - input.ndim) + input._array.shape, strict=True))
     spaced = _reshaped(input, tuple(size for _, old in pairs for size in (1, old)))
     tiled = expand(spaced, tuple(itertools.chain(*pairs)))
@@ -195,7 +222,9 @@ def narrow(input: Tensor, dim: int, start: int, length: int) -> Tensor:
     before, size = along(input, dim)
     first = operator.index(start) + size * (start < 0)
     if not 0 <= first <= first + length <= size:
-        raise RuntimeError(f"start={start} and length={length} do not fit in a dimension of size {size}")
+        raise RuntimeError(
+            f"start={start} and length={length} do not fit in a dimension of size {size}"
+        )
     return ops.Slice.apply(input, (*before, slice(first, first + operator.index(length))))
 
 
@@ -206,7 +235,9 @@ def select(input: Tensor, dim: int, index: int) -> Tensor:
 
 
 @api
-def split(tensor: Tensor, split_size_or_sections: int | Sequence[int], dim: int = 0) -> tuple[Tensor, ...]:
+def split(
+    tensor: Tensor, split_size_or_sections: int | Sequence[int], dim: int = 0
+) -> tuple[Tensor, ...]:
     """Views of equal pieces along `dim` (the last may be short), or of pieces of the given sizes."""
     (before, total), sizes = along(tensor, dim), split_size_or_sections
     if not isinstance(sizes, Sequence):
@@ -214,9 +245,16 @@ def split(tensor: Tensor, split_size_or_sections: int | Sequence[int], dim: int 
             raise RuntimeError(f"the size of a piece must be positive, but got {sizes}")
         sizes = [min(sizes, total - start) for start in range(0, total, sizes)] if total else [0]
     if sum(sizes := to_ints(sizes)) != total or min(sizes, default=0) < 0:
-        raise RuntimeError(f"sizes {list(sizes)} must add up to {total}, the size of dimension {dim}")
+        raise RuntimeError(
+            f"sizes {list(sizes)} must add up to {total}, the size of dimension {dim}"
+        )
     ends = itertools.pairwise(itertools.accumulate(sizes, initial=0))
-    return _pieces(tensor, [(*before, slice(*pair)) for pair in ends], partial(ops.Cat.apply, len(before), sizes), "SplitBackward0")
+    return _pieces(
+        tensor,
+        [(*before, slice(*pair)) for pair in ends],
+        partial(ops.Cat.apply, len(before), sizes),
+        "SplitBackward0",
+    )
 
 
 @api
@@ -232,10 +270,17 @@ def chunk(input: Tensor, chunks: int, dim: int = 0) -> tuple[Tensor, ...]:
 def unbind(input: Tensor, dim: int = 0) -> tuple[Tensor, ...]:
     """A view of each place along `dim`."""
     before, total = along(input, dim)
-    return _pieces(input, [(*before, i, ...) for i in range(total)], partial(ops.Stack.apply, len(before)), "UnbindBackward0")
+    return _pieces(
+        input,
+        [(*before, i, ...) for i in range(total)],
+        partial(ops.Stack.apply, len(before)),
+        "UnbindBackward0",
+    )
 
 
-def _pieces(x: Tensor, keys: list[tuple[Any, ...]], join: Callable[..., Any], label: str) -> tuple[Tensor, ...]:
+def _pieces(
+    x: Tensor, keys: list[tuple[Any, ...]], join: Callable[..., Any], label: str
+) -> tuple[Tensor, ...]:
     pieces = tuple(ops.Slice.apply(x, key) for key in keys)
     if pieces and x._node is not None and mode.recording:
         Rejoining(x._node, pieces, join, label)
@@ -247,7 +292,9 @@ def in_place_view(function: Callable[..., Tensor]) -> Callable[..., Tensor]:
 
     def change(input: Tensor, *args: Any, **kwargs: Any) -> Tensor:
         if input.requires_grad and (input.is_leaf or not mode.recording):
-            raise RuntimeError(f"this tensor requires grad and cannot change shape in place: use {function.__name__}()")
+            raise RuntimeError(
+                f"this tensor requires grad and cannot change shape in place: use {function.__name__}()"
+            )
         old = wrap(settle(input))
         old._become(input)
         input._become(function(old, *args, **kwargs))

@@ -44,7 +44,9 @@ _growing = threading.Lock()
 def hold_across_fork(lock: Any) -> None:
     """Keep a child process from inheriting `lock` from a thread that it does not have."""
     if hasattr(os, "register_at_fork"):
-        os.register_at_fork(before=lock.acquire, after_in_parent=lock.release, after_in_child=lock.release)
+        os.register_at_fork(
+            before=lock.acquire, after_in_parent=lock.release, after_in_child=lock.release
+        )
 
 
 hold_across_fork(_growing)
@@ -81,7 +83,9 @@ def _take(shelf: _Shelf) -> Any:
         return None
 
 
-def empty(shape: tuple[int, ...], dtype: np.dtype[Any], strides: tuple[int, ...] | None = None) -> Array:
+def empty(
+    shape: tuple[int, ...], dtype: np.dtype[Any], strides: tuple[int, ...] | None = None
+) -> Array:
     """np.empty, from the pool if it is large. `strides` must leave no gaps."""
     size = math.prod(shape) * dtype.itemsize
     if size < SMALLEST:

@@ -22,7 +22,10 @@ def conv(x: Array, weight: Array, bias: Array | None, window: Window, groups: in
     x, groups = _one_filter_a_group(x, len(weight), groups)
     out = buffers.flat(math.prod(shape), x.dtype)
     y = channels_first(out, shape)
-    if x.size and not (winograd.suits(x.shape, shape, x.dtype, window, groups) and winograd.conv(x, weight, bias, window, y)):
+    if x.size and not (
+        winograd.suits(x.shape, shape, x.dtype, window, groups)
+        and winograd.conv(x, weight, bias, window, y)
+    ):
         product = _products(x.shape, weight.shape, window, groups)[0]
         product(_padded_input(x, window, product), _filters_last(weight), out, bias)
     return y
@@ -34,7 +37,10 @@ def conv_weight_grad(x: Array, dy: Array, window: Window, groups: int) -> Array:
         return zeros(shape, x.dtype)
     x, groups = _one_filter_a_group(x, shape[0], groups)
     out = buffers.flat(math.prod(shape), x.dtype)
-    if not (winograd.suits(x.shape, dy.shape, x.dtype, window, groups) and winograd.weight_grad(x, dy, window, out)):
+    if not (
+        winograd.suits(x.shape, dy.shape, x.dtype, window, groups)
+        and winograd.weight_grad(x, dy, window, out)
+    ):
         product = _products(x.shape, shape, window, groups)[1]
         product(_padded_input(x, window, product), channels_last(dy).ravel(), out)
     return contiguous(out.reshape(-1, shape[0]).T).reshape(shape)
@@ -43,12 +49,17 @@ def conv_weight_grad(x: Array, dy: Array, window: Window, groups: int) -> Array:
 def conv_input_grad(dy: Array, weight: Array, window: Window, groups: int, image: Shape) -> Array:
     if _has_few_filters_a_channel(weight.shape[1] * groups, len(weight), groups):
         copies = channels_last(conv_input_grad(dy, weight, window, len(weight), image))
-        first, *others = (copies[..., i :: len(weight) // groups] for i in range(len(weight) // groups))
+        first, *others = (
+            copies[..., i :: len(weight) // groups] for i in range(len(weight) // groups)
+        )
         return sum(others, first).transpose(0, 3, 1, 2)
     shape = (len(dy), weight.shape[1] * groups, *image)
     out = buffers.flat(math.prod(shape), dy.dtype)
     dx = channels_first(out, shape)
-    if not dy.size or (winograd.suits(shape, dy.shape, dy.dtype, window, groups) and winograd.input_grad(dy, weight, window, dx)):
+    if not dy.size or (
+        winograd.suits(shape, dy.shape, dy.dtype, window, groups)
+        and winograd.input_grad(dy, weight, window, dx)
+    ):
         return dx
     if shape[1] < 12 and groups == window.dilation[1] == 1 < window.size[1]:
         _input_grad_by_rows(dy, weight, window, shape, out)
@@ -68,11 +79,21 @@ def _input_grad_by_rows(dy: Array, weight: Array, window: Window, shape: Shape, 
     """So few channels would leave vectors mostly empty. So treat a whole row of the window as the
     channels of a filter that is one pixel wide, then add up those rows where they overlap."""
     filters, channels, rows, columns = weight.shape
-    upright = Window(*((pair[0], neutral) for pair, neutral in zip(window[:4], (1, 1, 0, 1), strict=True)))  # type: ignore[arg-type]
+    upright = Window(
+        *((pair[0], neutral) for pair, neutral in zip(window[:4], (1, 1, 0, 1), strict=True))
+    )  # type: ignore[arg-type]
     wide = weight.transpose(0, 3, 1, 2).reshape(filters, columns * channels, rows, 1)
     strips = channels_last(conv_input_grad(dy, wide, upright, 1, (shape[2], dy.shape[3])))
     step, margin = window.stride[1] * channels, window.padding[1] * channels
-    jit.copy.overlap(parts_for(2 * strips.size), strips.ravel(), out, strips.shape[2:], shape[3] * channels, step, margin)
+    jit.copy.overlap(
+        parts_for(2 * strips.size),
+        strips.ravel(),
+        out,
+        strips.shape[2:],
+        shape[3] * channels,
+        step,
+        margin,
+    )
 
 
 def _has_few_filters_a_channel(channels: int, filters: int, groups: int) -> bool:
@@ -83,7 +104,9 @@ def _one_filter_a_group(x: Array, filters: int, groups: int) -> tuple[Array, int
     """Make a nearly depthwise convolution depthwise, by giving each filter a copy of its channel."""
     if not _has_few_filters_a_channel(x.shape[1], filters, groups):
         return x, groups
-    return np.stack([channels_last(x)] * (filters // groups), -1).reshape(len(x), *x.shape[2:], filters).transpose(0, 3, 1, 2), filters
+    return np.stack([channels_last(x)] * (filters // groups), -1).reshape(
+        len(x), *x.shape[2:], filters
+    ).transpose(0, 3, 1, 2), filters
 
 
 def _is_depthwise(weight: Shape, groups: int) -> bool:
@@ -122,7 +145,12 @@ def _products(x: Shape, weight: Shape, window: Window, groups: int) -> tuple[Pro
         group, across = Axis(1), group
 
     def product(kept: list[tuple[int, int, int]], summed: list[tuple[int, int, int]]) -> Product:
-        return Product([group], [Axis(size, a, 0, out) for size, a, out in kept], [Axis(*axis) for axis in summed], across)
+        return Product(
+            [group],
+            [Axis(size, a, 0, out) for size, a, out in kept],
+            [Axis(*axis) for axis in summed],
+            across,
+        )
 
     return product(pixels, taps), product(taps, pixels)
 
@@ -143,13 +171,18 @@ def _phases(length: int, size: int, stride: int, padding: int, dilation: int) ->
         hits = [tap for tap in range(size) if (first + padding - tap * dilation) % stride == 0]
         if hits:
             source, step = (first + padding - hits[0] * dilation) // stride, -dilation // common
-            taps, sources = range(hits[0], size, stride // common), range(source, source + step * len(hits), step)
+            taps, sources = (
+                range(hits[0], size, stride // common),
+                range(source, source + step * len(hits), step),
+            )
             phases.append(_Phase(first, len(range(first, length, stride)), taps, sources))
     return phases
 
 
 @planned
-def _input_grad_products(x: Shape, weight: Shape, window: Window, groups: int) -> tuple[Shape, Shape, list[Product]]:
+def _input_grad_products(
+    x: Shape, weight: Shape, window: Window, groups: int
+) -> tuple[Shape, Shape, list[Product]]:
     """The zeros that dy needs before and after it, and one product for each phase of the stride."""
     (batch, channels, height, width), (filters, inputs, rows, columns) = x, weight
     dy = window.output_size(x)

@@ -23,9 +23,18 @@ from .threads import parts_for
 Formula = Callable[..., Any]
 
 
-def _run(job: str, formula: Formula, table: Table, args: Sequence[Any], outs: tuple[Array, ...], parts: int) -> None:
+def _run(
+    job: str,
+    formula: Formula,
+    table: Table,
+    args: Sequence[Any],
+    outs: tuple[Array, ...],
+    parts: int,
+) -> None:
     operands = tuple(map(call, table.readers, args))
-    jit.elementwise.kernel(job, formula, table.kinds, len(outs))(parts, operands[table.lead], table.width, operands, outs)
+    jit.elementwise.kernel(job, formula, table.kinds, len(outs))(
+        parts, operands[table.lead], table.width, operands, outs
+    )
 
 
 def fused(formula: Formula) -> Formula:
@@ -67,20 +76,34 @@ def power(x: Any, exponent: Any) -> Any:
     return x**exponent
 
 
-def update(formula: Formula, targets: Sequence[Array], x: Array, numbers: Sequence[Any], compile: bool) -> None:
+def update(
+    formula: Formula, targets: Sequence[Array], x: Array, numbers: Sequence[Any], compile: bool
+) -> None:
     """targets[...] = formula(*targets, x, *numbers), in one pass if `compile` is set."""
     if compile:
         flats = [
-            each.ravel() for each in (*targets, x) if each.flags.c_contiguous and each.dtype is x.dtype and each.shape == x.shape
+            each.ravel()
+            for each in (*targets, x)
+            if each.flags.c_contiguous and each.dtype is x.dtype and each.shape == x.shape
         ]
         if len(flats) > len(targets):
-            kernel = jit.elementwise.kernel("store", formula, "f" * len(flats) + "n" * len(numbers), len(targets))
-            return kernel(parts_for(2 * x.size * len(targets)), flats[0], 2048, (*flats, *map(float, numbers)), (*flats[:-1],))
+            kernel = jit.elementwise.kernel(
+                "store", formula, "f" * len(flats) + "n" * len(numbers), len(targets)
+            )
+            return kernel(
+                parts_for(2 * x.size * len(targets)),
+                flats[0],
+                2048,
+                (*flats, *map(float, numbers)),
+                (*flats[:-1],),
+            )
     for i, value in enumerate(formula(*targets, x, *map(float, numbers))):
         targets[i][...] = value
 
 
-def _reduce(largest: bool, formula: Formula, count: int, args: Sequence[Any], axes: Shape) -> Array | None:
+def _reduce(
+    largest: bool, formula: Formula, count: int, args: Sequence[Any], axes: Shape
+) -> Array | None:
     """`count` results of `formula` reduced over `axes` in float64, or None if no kernel fits."""
     if not (axes and (size := args[0].size) >= VERY_LARGE and (table := table_for(args, axes))):
         return None
@@ -98,17 +121,34 @@ def _reduce(largest: bool, formula: Formula, count: int, args: Sequence[Any], ax
         _run("sum columns", formula, table, args, tuple(totals.reshape(count, -1)), parts)
         totals = np.add.reduce(totals[:, :, :width].reshape(count, parts * table.repeats, -1), 1)
     results = ndarray((count, *shape), totals.dtype, totals, 0, (totals.strides[0], *strides))
-    return (np.maximum if largest else np.add).reduce(results, rest, None, None, True) if rest else results
+    return (
+        (np.maximum if largest else np.add).reduce(results, rest, None, None, True)
+        if rest
+        else results
+    )
 
 
 @functools.lru_cache(1024)
-def _partial(shape: Shape, order: Shape, split: int, axes: Shape) -> tuple[bool | None, Shape, Shape, Shape]:
+def _partial(
+    shape: Shape, order: Shape, split: int, axes: Shape
+) -> tuple[bool | None, Shape, Shape, Shape]:
     """Whether the kernel reduces each row or each column, if either; the shape and strides of its
     float64 result; and the axes of that which are still to reduce, counted from the end."""
-    by_rows = True if set(order[split:]) <= set(axes) else False if split and set(order[:split]) <= set(axes) else None
+    by_rows = (
+        True
+        if set(order[split:]) <= set(axes)
+        else False
+        if split and set(order[:split]) <= set(axes)
+        else None
+    )
     kept = order[:split] if by_rows else order[split:]
     sizes = tuple(size if axis in kept else 1 for axis, size in enumerate(shape))
-    return by_rows, sizes, dense_strides(sizes, kept, 8), tuple(axis - len(shape) for axis in kept if axis in axes)
+    return (
+        by_rows,
+        sizes,
+        dense_strides(sizes, kept, 8),
+        tuple(axis - len(shape) for axis in kept if axis in axes),
+    )
 
 
 def sums(formula: Formula, count: int, axes: Shape, *args: Any) -> Array:
@@ -121,7 +161,9 @@ def sums(formula: Formula, count: int, axes: Shape, *args: Any) -> Array:
         return totals
     # Along a slow axis NumPy adds one term after another, which for many float32 is too rough.
     precision = np.float64 if args[0].size >= LARGE else None
-    return np.array([np.add.reduce(term, axes, precision, None, True) for term in formula(*args)], np.float64)
+    return np.array(
+        [np.add.reduce(term, axes, precision, None, True) for term in formula(*args)], np.float64
+    )
 
 
 def _itself(x: Array) -> tuple[Array]:
@@ -132,7 +174,12 @@ def total(x: Array, axes: Shape) -> Any:
     """x.sum(axes, keepdims=True)"""
     if x.dtype.kind != "f":
         return np.add.reduce(x, axes, None, None, True)
-    if x.ndim == 2 and len(axes) == 1 and 1 < x.size < 2**17 and (x.size < 2**13 or min(x.shape) > 1):
+    if (
+        x.ndim == 2
+        and len(axes) == 1
+        and 1 < x.size < 2**17
+        and (x.size < 2**13 or min(x.shape) > 1)
+    ):
         # BLAS, on one thread at this size, is several times as quick as NumPy's loop over rows.
         ones = _ones(x.shape[axes[0]], x.dtype)
         return x.dot(ones)[:, None] if axes[0] else ones.dot(x)[None]

@@ -19,7 +19,11 @@ Shape = tuple[int, ...]
 @functools.lru_cache(1024)
 def memory_order(shape: Shape, strides: Shape) -> Shape:
     """The axes that are longer than 1, from the slowest in memory to the fastest."""
-    return tuple(sorted((axis for axis, size in enumerate(shape) if size > 1), key=lambda axis: -strides[axis]))
+    return tuple(
+        sorted(
+            (axis for axis, size in enumerate(shape) if size > 1), key=lambda axis: -strides[axis]
+        )
+    )
 
 
 @functools.lru_cache(1024)
@@ -33,7 +37,10 @@ def dense_strides(shape: Shape, order: Shape, itemsize: int) -> Shape:
 
 def is_dense(x: Array) -> bool:
     """Whether x is a contiguous array with its axes permuted, so that ravel("K") copies nothing."""
-    return x.flags.forc or x.transpose(sorted(range(x.ndim), key=x.strides.__getitem__)).flags.f_contiguous
+    return (
+        x.flags.forc
+        or x.transpose(sorted(range(x.ndim), key=x.strides.__getitem__)).flags.f_contiguous
+    )
 
 
 def contiguous(x: Array) -> Array:
@@ -41,7 +48,12 @@ def contiguous(x: Array) -> Array:
     if x.flags.c_contiguous:
         return x
     out = buffers.empty(x.shape, x.dtype)
-    sizes = x.size >= 2 * LARGE and x.dtype.kind == "f" and is_dense(x) and _as_transpose(x.shape, x.strides)
+    sizes = (
+        x.size >= 2 * LARGE
+        and x.dtype.kind == "f"
+        and is_dense(x)
+        and _as_transpose(x.shape, x.strides)
+    )
     if sizes:
         jit.copy.transpose(parts_for(2 * x.size), x.ravel("K"), out.ravel(), *sizes)
     else:
@@ -58,7 +70,9 @@ def _as_transpose(shape: Shape, strides: Shape) -> tuple[int, int] | None:
     middle = axes.index(order[start])
     if list(order[start:]) != axes[middle:] + axes[start:middle]:
         return None
-    return math.prod(shape[axis] for axis in axes[middle:]), math.prod(shape[axis] for axis in axes[start:middle])
+    return math.prod(shape[axis] for axis in axes[middle:]), math.prod(
+        shape[axis] for axis in axes[start:middle]
+    )
 
 
 def channels_last(x: Array) -> Array:
@@ -80,7 +94,14 @@ def padded(x: Array, before: Shape, after: Shape, slack: int = 0) -> Array:
     batch, channels, height, width = x.shape
     tall, wide = height + before[0] + after[0], (width + before[1] + after[1]) * channels
     out = buffers.flat(batch * tall * wide + slack, x.dtype)
-    jit.copy.pad(parts_for(out.size), images, out, (height, width * channels), (tall, wide), (before[0], before[1] * channels))
+    jit.copy.pad(
+        parts_for(out.size),
+        images,
+        out,
+        (height, width * channels),
+        (tall, wide),
+        (before[0], before[1] * channels),
+    )
     return out
 
 

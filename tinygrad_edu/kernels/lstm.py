@@ -20,7 +20,9 @@ def lstm(z: Array, h: Array, c: Array, weight: Array) -> tuple[Array, Array, Arr
     return hs[1:].copy(), hs[:steps], cs, gates
 
 
-def lstm_grads(dy: Array, weight: Array, hs: Array, cs: Array, gates: Array) -> tuple[Array, Array, Array, Array]:
+def lstm_grads(
+    dy: Array, weight: Array, hs: Array, cs: Array, gates: Array
+) -> tuple[Array, Array, Array, Array]:
     """The gradients of z, the first h, the first c and the weight."""
     width, parts = hs.shape[2], parts_for(16 * hs[0].size)
     dy, dz = contiguous(dy), buffers.empty(gates.shape, dy.dtype)

@@ -35,7 +35,9 @@ def _by_numpy(multiply: Callable[[Array, Array], Array]) -> Multiply:
 
 def _dot_rows(a: Array, b: Array) -> Array:
     out = buffers.empty((len(a), b.shape[1]), a.dtype)
-    jit.product.dot_rows(parts_for(len(a) * b.size), a.ravel(), b.T.ravel(), out.ravel(), a.shape[1])
+    jit.product.dot_rows(
+        parts_for(len(a) * b.size), a.ravel(), b.T.ravel(), out.ravel(), a.shape[1]
+    )
     return out
 
 
@@ -51,38 +53,70 @@ def _times_each(like: Array, a: Array, b: Array) -> Any:
 def _steps(shape: Shape, strides: Shape, itemsize: int, rank: int) -> list[int] | None:
     """Strides in elements, 0 where an axis broadcasts. None if the array has gaps."""
     dense = dense_strides(shape, memory_order(shape, strides), itemsize)
-    if any(size > 1 and step != wanted for size, step, wanted in zip(shape, strides, dense, strict=True)):
+    if any(
+        size > 1 and step != wanted
+        for size, step, wanted in zip(shape, strides, dense, strict=True)
+    ):
         return None
-    return [0] * (rank - len(shape)) + [step // itemsize * (size > 1) for size, step in zip(shape, strides, strict=True)]
+    return [0] * (rank - len(shape)) + [
+        step // itemsize * (size > 1) for size, step in zip(shape, strides, strict=True)
+    ]
 
 
 @planned
-def _plan(a_shape: Shape, a_strides: Shape, b_shape: Shape, b_strides: Shape, dtype: np.dtype[np.generic]) -> Multiply:
+def _plan(
+    a_shape: Shape, a_strides: Shape, b_shape: Shape, b_strides: Shape, dtype: np.dtype[np.generic]
+) -> Multiply:
     (height, depth), width = a_shape[-2:], b_shape[-1]
     shape = (*np.broadcast_shapes(a_shape[:-2], b_shape[:-2]), height, width)
-    if math.prod(shape[:-2]) * (height * depth * width + 1000) < SMALL or not depth * height * width or dtype.kind != "f":
+    if (
+        math.prod(shape[:-2]) * (height * depth * width + 1000) < SMALL
+        or not depth * height * width
+        or dtype.kind != "f"
+    ):
         # dot starts sooner than matmul, but takes a 1x1 matrix for a number and drops 0 * inf.
         return _by_numpy(np.ndarray.dot if len(shape) == 2 and depth > 1 else np.matmul)
-    left, right = (_steps(*layout, dtype.itemsize, len(shape)) for layout in ((a_shape, a_strides), (b_shape, b_strides)))
+    left, right = (
+        _steps(*layout, dtype.itemsize, len(shape))
+        for layout in ((a_shape, a_strides), (b_shape, b_strides))
+    )
     if left is None:
         return lambda a, b, bias: matmul(contiguous(a), b, bias)
     if right is None or (1 not in right[-2:] and depth * width > 1):
         return lambda a, b, bias: matmul(a, contiguous(b), bias)
-    if len(shape) == 2 and depth == 1:  # an outer product is all stores, which run best along whole rows
+    if (
+        len(shape) == 2 and depth == 1
+    ):  # an outer product is all stores, which run best along whole rows
         return _by_numpy(lambda a, b: _times_each(buffers.empty(shape, dtype), a, b))
-    if len(shape) == 2 and height > 64 and width > 64 and left[-1] % 256 == 0:  # such steps all fall in a few cache sets
+    if (
+        len(shape) == 2 and height > 64 and width > 64 and left[-1] % 256 == 0
+    ):  # such steps all fall in a few cache sets
         return lambda a, b, bias: matmul(contiguous(a), b, bias)
     if len(shape) == 2 and width == 1 < height:  # a column has too few lanes, so make it a row
         return _by_numpy(lambda a, b: matmul(b.T, a.T).T)
-    if len(shape) == 2 and height == 1 and right[1] == 1 and width > 7:  # packing b would cost more than the product
+    if (
+        len(shape) == 2 and height == 1 and right[1] == 1 and width > 7
+    ):  # packing b would cost more than the product
         return _by_numpy(lambda a, b: sums(_scaled_rows, 1, (0,), b, a.T)[0].astype(dtype))
     if len(shape) == 2 and height <= 4 and right[0] == 1:
         return _by_numpy(_dot_rows)
 
-    batch = merged([Axis(shape[i], left[i], right[i], math.prod(shape[i + 1 :])) for i in range(len(shape) - 2)])
+    batch = merged(
+        [
+            Axis(shape[i], left[i], right[i], math.prod(shape[i + 1 :]))
+            for i in range(len(shape) - 2)
+        ]
+    )
     if len(batch) > AXES:
-        return lambda a, b, bias: matmul(*(_one_batch_axis(x, shape) for x in (a, b)), bias).reshape(shape)  # type: ignore[call-arg]
-    product = Product(batch, [Axis(height, a=left[-2], out=width)], [Axis(depth, a=left[-1], b=right[-2])], Axis(width, b=right[-1], out=1))
+        return lambda a, b, bias: matmul(
+            *(_one_batch_axis(x, shape) for x in (a, b)), bias
+        ).reshape(shape)  # type: ignore[call-arg]
+    product = Product(
+        batch,
+        [Axis(height, a=left[-2], out=width)],
+        [Axis(depth, a=left[-1], b=right[-2])],
+        Axis(width, b=right[-1], out=1),
+    )
 
     def run(a: Array, b: Array, bias: Array | None) -> Array:
         out = buffers.empty(shape, dtype)

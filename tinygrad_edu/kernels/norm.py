@@ -23,7 +23,9 @@ def moments(x: Array, axes: Shape) -> tuple[Array, Array]:
         return mean, np.add.reduce(np.square(x - mean), axes, None, None, True) * share
     centre: Any = 0.0
     for _ in range(2):
-        offset, square = sums(_deviations, 2, axes, x, centre) * (1 / math.prod([x.shape[axis] for axis in axes]))
+        offset, square = sums(_deviations, 2, axes, x, centre) * (
+            1 / math.prod([x.shape[axis] for axis in axes])
+        )
         centre, lost = (centre + offset).astype(x.dtype), offset * offset
         # One pass is enough unless the mean dwarfs the spread, and the subtraction loses its digits.
         if (lost <= 0.9 * square).all():
@@ -42,7 +44,9 @@ def _rescale_twice(x: Array, mean: Array, scale: Array, weight: Array, bias: Arr
 
 
 def batch_norm(x: Array, weight: Array, bias: Array, mean: Array, var: Array, eps: float) -> Any:
-    return _rescale(x, mean, weight.reshape(var.shape) / np.sqrt(var + eps), bias.reshape(var.shape))
+    return _rescale(
+        x, mean, weight.reshape(var.shape) / np.sqrt(var + eps), bias.reshape(var.shape)
+    )
 
 
 def layer_norm(x: Array, weight: Array, bias: Array, mean: Array, var: Array, eps: float) -> Any:
@@ -58,23 +62,37 @@ def _weighted_projections(dy: Array, x: Array, mean: Array, weight: Array) -> tu
 
 
 @fused
-def _input_grad(dy: Array, x: Array, mean: Array, gain: Array, level: Array, slope: Array, scale: Any) -> Any:
+def _input_grad(
+    dy: Array, x: Array, mean: Array, gain: Array, level: Array, slope: Array, scale: Any
+) -> Any:
     return (dy * gain - level - (x - mean) * slope) * scale
 
 
-def batch_norm_grads(dy: Array, x: Array, weight: Array, mean: Array, var: Array, axes: Shape, eps: float) -> tuple[Array, Array, Array]:
+def batch_norm_grads(
+    dy: Array, x: Array, weight: Array, mean: Array, var: Array, axes: Shape, eps: float
+) -> tuple[Array, Array, Array]:
     """The gradients of x, weight and bias. The two sums that the last two are serve the first too."""
     scale = (var + eps) ** -0.5
     gain = weight.reshape(var.shape) * scale
     dbias, dweight = sums(_projections, 2, axes, dy, x, mean, 1.0).astype(x.dtype)
     dweight *= scale
     share = gain * (var.size / x.size)
-    return _input_grad(dy, x, mean, gain, dbias * share, dweight * share * scale, 1.0), dweight.ravel(), dbias.ravel()
+    return (
+        _input_grad(dy, x, mean, gain, dbias * share, dweight * share * scale, 1.0),
+        dweight.ravel(),
+        dbias.ravel(),
+    )
 
 
-def layer_norm_grads(dy: Array, x: Array, weight: Array, mean: Array, var: Array, axes: Shape, eps: float) -> tuple[Array, Array, Array]:
+def layer_norm_grads(
+    dy: Array, x: Array, weight: Array, mean: Array, var: Array, axes: Shape, eps: float
+) -> tuple[Array, Array, Array]:
     """The gradients of x, weight and bias."""
     scale = (var + eps) ** -0.5
-    dbias, dweight = sums(_projections, 2, tuple(range(axes[0])), dy, x, mean, scale).astype(x.dtype)
-    level, slope = (sums(_weighted_projections, 2, axes, dy, x, mean, weight) * (var.size / x.size)).astype(x.dtype)
+    dbias, dweight = sums(_projections, 2, tuple(range(axes[0])), dy, x, mean, scale).astype(
+        x.dtype
+    )
+    level, slope = (
+        sums(_weighted_projections, 2, axes, dy, x, mean, weight) * (var.size / x.size)
+    ).astype(x.dtype)
     return _input_grad(dy, x, mean, weight, level, slope * scale * scale, scale), dweight, dbias

@@ -32,7 +32,9 @@ class Boxes:
         tables = []
         for (starts, stops), length in zip(map(np.transpose, self.tables), self.image, strict=True):
             edges = stops, np.minimum.accumulate(starts[::-1])[::-1]
-            tables.append(np.stack([each.searchsorted(np.arange(length), "right") for each in edges], 1))
+            tables.append(
+                np.stack([each.searchsorted(np.arange(length), "right") for each in edges], 1)
+            )
         return Boxes(tables, self.output)
 
 
@@ -40,7 +42,9 @@ class Boxes:
 def sliding_boxes(window: Window, image: Shape) -> Boxes:
     """The pixels of `image` under each position of `window`, without those in the padding."""
     tables = []
-    for length, count, size, stride, padding, dilation in zip(image, window.output_size(image), *window[:4], strict=True):
+    for length, count, size, stride, padding, dilation in zip(
+        image, window.output_size(image), *window[:4], strict=True
+    ):
         starts = np.arange(count) * stride - padding
         stops = np.minimum(starts + (size - 1) * dilation + 1, length)
         tables.append(np.stack([np.where(starts < 0, starts % dilation, starts), stops], 1))
@@ -57,14 +61,22 @@ def adaptive_boxes(image: Shape, output: Shape) -> Boxes:
     return Boxes(tables, image)
 
 
-def _run(kernel: str, inputs: list[Array], dtypes: list[np.dtype[np.generic]], boxes: Boxes, *numbers: float) -> list[Array]:
+def _run(
+    kernel: str,
+    inputs: list[Array],
+    dtypes: list[np.dtype[np.generic]],
+    boxes: Boxes,
+    *numbers: float,
+) -> list[Array]:
     batch, channels = inputs[0].shape[:2]
     shape = (batch, channels, *boxes.output)
     outs = [buffers.flat(math.prod(shape), dtype) for dtype in dtypes]
     if batch:
         parts = parts_for(2 * (inputs[0].size + outs[0].size) * (1 + 8 // channels))
         sources = [channels_last(x).ravel() for x in inputs]
-        getattr(jit.pool, kernel)(parts, *sources, *outs, *numbers, *boxes.flat, (*boxes.image, channels), boxes.dilation)
+        getattr(jit.pool, kernel)(
+            parts, *sources, *outs, *numbers, *boxes.flat, (*boxes.image, channels), boxes.dilation
+        )
     return [channels_first(out, shape) for out in outs]
 
 

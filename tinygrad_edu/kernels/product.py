@@ -31,7 +31,10 @@ def merged(axes: Sequence[Axis]) -> list[Axis]:
     """The same loops in the fewest axes."""
     result: list[Axis] = []
     for axis in (axis for axis in axes if axis.size != 1):
-        if result and all(outer == inner * axis.size for outer, inner in zip(result[-1][1:], axis[1:], strict=True)):
+        if result and all(
+            outer == inner * axis.size
+            for outer, inner in zip(result[-1][1:], axis[1:], strict=True)
+        ):
             axis = axis._replace(size=result.pop().size * axis.size)
         result.append(axis)
     return result
@@ -49,11 +52,19 @@ def _factorings(number: int, count: int) -> Iterator[tuple[int, ...]]:
 def _cycles(sizes: tuple[int, ...], cuts: tuple[int, ...]) -> float:
     """Roughly how long the product takes when (batch, rows, columns, depth) are cut so."""
     batch, rows, columns, depth = (
-        math.ceil(size / cut / unit) * unit for size, cut, unit in zip(sizes, cuts, (1, 6, 8, 1), strict=True)
+        math.ceil(size / cut / unit) * unit
+        for size, cut, unit in zip(sizes, cuts, (1, 6, 8, 1), strict=True)
     )
-    multiplying, packing, reading = rows * columns / 16, math.ceil(rows / 288) * columns / 3, rows / 4
+    multiplying, packing, reading = (
+        rows * columns / 16,
+        math.ceil(rows / 288) * columns / 3,
+        rows / 4,
+    )
     joining = 0 if cuts[3] == 1 else 10_000 + cuts[3] * math.prod(sizes[:3]) / 2
-    return batch * depth * (multiplying + packing + reading) * math.prod(cuts) / get_num_threads() + joining
+    return (
+        batch * depth * (multiplying + packing + reading) * math.prod(cuts) / get_num_threads()
+        + joining
+    )
 
 
 class Product:
@@ -77,14 +88,18 @@ class Product:
         sizes = items, height, columns.size, length
         self.parts = parts_for(items * (height + 4) * max(columns.size, 8) * length / 4)
         # Cutting the depth sums whole copies of out, so this product must be all of out.
-        options = [cuts for cuts in _factorings(self.parts, 4) if cuts[3] <= (length if fills_out else 1)]
+        options = [
+            cuts for cuts in _factorings(self.parts, 4) if cuts[3] <= (length if fills_out else 1)
+        ]
         cuts = min(options, key=lambda cuts: _cycles(sizes, cuts))
         self.copies = cuts[3]
         self.lanewise = columns.a != 0
         self.kernel = jit.product.multiply_lanewise if self.lanewise else jit.product.multiply
         padded = [axis for axes in groups for axis in [Axis(1)] * (AXES - len(axes)) + axes]
         columns = columns._replace(b=1) if columns.size == 1 else columns
-        self.table = np.array([*padded, columns, (math.prod(sizes[:3]), *origins), cuts], np.int64).ravel()
+        self.table = np.array(
+            [*padded, columns, (math.prod(sizes[:3]), *origins), cuts], np.int64
+        ).ravel()
 
     def __call__(self, a: Array, b: Array, out: Array, bias: Array | None = None) -> None:
         """Run on flat arrays."""

@@ -16,7 +16,11 @@ def _taps(window: Window, image: Shape) -> Iterator[tuple[int, int, tuple[Any, .
     (height, width), (down, across) = window.output_size(image), window.stride
     for i, j in np.ndindex(window.size):
         top, left = i * window.dilation[0], j * window.dilation[1]
-        yield i, j, np.s_[..., top : top + height * down : down, left : left + width * across : across]
+        yield (
+            i,
+            j,
+            np.s_[..., top : top + height * down : down, left : left + width * across : across],
+        )
 
 
 def _pad(x: Array, window: Window) -> Array:
@@ -30,7 +34,10 @@ def _grouped(x: Array, axis: int, groups: int) -> Array:
 def conv(x: Array, weight: Array, bias: Array | None, window: Window, groups: int) -> Array:
     """y[n, f, h, w] = bias[f] + the sum over c, i, j of x[n, c, h + i, w + j] * weight[f, c, i, j]"""
     images, filters = _grouped(_pad(x, window), 1, groups), _grouped(weight, 0, groups)
-    y: Any = sum(np.einsum("ngchw,gfc->ngfhw", images[at], filters[..., i, j]) for i, j, at in _taps(window, x.shape))
+    y: Any = sum(
+        np.einsum("ngchw,gfc->ngfhw", images[at], filters[..., i, j])
+        for i, j, at in _taps(window, x.shape)
+    )
     y = y.reshape(len(x), len(weight), *y.shape[3:])
     return np.asarray(y if bias is None else y + bias[:, None, None])
 
@@ -53,7 +60,10 @@ def conv_input_grad(dy: Array, weight: Array, window: Window, groups: int, image
 
 
 def _over_boxes(reduce: Any, x: Array, boxes: Boxes) -> Array:
-    rows, columns = ([slice(*ends, step) for ends in table] for table, step in zip(boxes.tables, boxes.dilation, strict=True))
+    rows, columns = (
+        [slice(*ends, step) for ends in table]
+        for table, step in zip(boxes.tables, boxes.dilation, strict=True)
+    )
     y = np.array([[reduce(x[..., row, column], axis=(2, 3)) for column in columns] for row in rows])
     return y.transpose(2, 3, 0, 1)
 

@@ -33,7 +33,10 @@ class Table(NamedTuple):
 
 def table_for(args: Sequence[Any], reduced: Shape | None = None) -> Table | None:
     """How to run over `args`, perhaps reducing some axes. None if only NumPy can."""
-    return _table(reduced, *[(x.shape, x.strides, x.dtype) if type(x) is np.ndarray else type(x) for x in args])
+    return _table(
+        reduced,
+        *[(x.shape, x.strides, x.dtype) if type(x) is np.ndarray else type(x) for x in args],
+    )
 
 
 @functools.lru_cache(2048)
@@ -41,7 +44,9 @@ def _table(reduced: Shape | None, *operands: Any) -> Table | None:
     arrays = [operand for operand in operands if isinstance(operand, tuple)]
     numbers = [operand for operand in operands if not isinstance(operand, tuple)]
     dtypes = {dtype for _, _, dtype in arrays if dtype.kind != "b"}
-    if dtypes not in ({np.dtype("f")}, {np.dtype("d")}) or not all(issubclass(kind, float | int | np.floating) for kind in numbers):
+    if dtypes not in ({np.dtype("f")}, {np.dtype("d")}) or not all(
+        issubclass(kind, float | int | np.floating) for kind in numbers
+    ):
         return None
     shape, dtype = np.broadcast_shapes(*(sizes for sizes, _, _ in arrays)), dtypes.pop()
     full = [strides for sizes, strides, kind in arrays if sizes == shape and kind == dtype]
@@ -56,9 +61,22 @@ def _table(reduced: Shape | None, *operands: Any) -> Table | None:
     patterns = [[sizes[axis] > 1 for axis in order] for sizes, _, _ in layouts]
     # The columns are the last axes along which every operand, and the reduction, acts alike.
     marks = [*patterns, [axis in (reduced or ()) for axis in order]]
-    split = max((place for mark in marks for place in range(1, len(order)) if mark[place - 1] != mark[place]), default=0)
-    kinds = [FULL if all(uses) else NUMBER if not any(uses) else PER_COLUMN if uses[-1] else PER_ROW for uses in patterns]
-    if any(kind == PER_COLUMN and any(uses[:split]) for kind, uses in zip(kinds, patterns, strict=True)):
+    split = max(
+        (
+            place
+            for mark in marks
+            for place in range(1, len(order))
+            if mark[place - 1] != mark[place]
+        ),
+        default=0,
+    )
+    kinds = [
+        FULL if all(uses) else NUMBER if not any(uses) else PER_COLUMN if uses[-1] else PER_ROW
+        for uses in patterns
+    ]
+    if any(
+        kind == PER_COLUMN and any(uses[:split]) for kind, uses in zip(kinds, patterns, strict=True)
+    ):
         return None
     width = math.prod(shape[axis] for axis in order[split:]) if split else _FLAT_WIDTH
     rows_matter = PER_ROW in kinds or order[-1] in (reduced or ())
@@ -67,13 +85,29 @@ def _table(reduced: Shape | None, *operands: Any) -> Table | None:
     repeats = 16 // math.gcd(width, 16) if width < 128 and not rows_matter else 1
     spans = {FULL: order, PER_ROW: order[:split], PER_COLUMN: order[split:], NUMBER: ()}
     readers = tuple(
-        _reader(*layout, shape, spans[kind], repeats if kind == PER_COLUMN else 1) if layout[2] is not None else float
+        _reader(*layout, shape, spans[kind], repeats if kind == PER_COLUMN else 1)
+        if layout[2] is not None
+        else float
         for layout, kind in zip(layouts, kinds, strict=True)
     )
-    marked = "".join(kind.upper() if layout[2] == np.bool_ else kind for layout, kind in zip(layouts, kinds, strict=True))
+    marked = "".join(
+        kind.upper() if layout[2] == np.bool_ else kind
+        for layout, kind in zip(layouts, kinds, strict=True)
+    )
     if NUMBER.upper() in marked:
         return None
-    return Table(shape, dtype, dense_strides(shape, order, dtype.itemsize), order, split, marked, readers, marked.index(FULL), width * repeats, repeats)
+    return Table(
+        shape,
+        dtype,
+        dense_strides(shape, order, dtype.itemsize),
+        order,
+        split,
+        marked,
+        readers,
+        marked.index(FULL),
+        width * repeats,
+        repeats,
+    )
 
 
 def _aligned(operand: Any, ndim: int) -> tuple[Shape, Shape, Any]:
@@ -81,7 +115,9 @@ def _aligned(operand: Any, ndim: int) -> tuple[Shape, Shape, Any]:
     return (1,) * (ndim - len(sizes)) + sizes, (0,) * (ndim - len(sizes)) + strides, dtype
 
 
-def _reader(sizes: Shape, strides: Shape, dtype: Any, shape: Shape, span: Shape, repeats: int) -> Callable[[Array], Any]:
+def _reader(
+    sizes: Shape, strides: Shape, dtype: Any, shape: Shape, span: Shape, repeats: int
+) -> Callable[[Array], Any]:
     """A function that lays an operand out flat along the axes in `span`."""
     if not span:
         return np.ndarray.item

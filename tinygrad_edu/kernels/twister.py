@@ -28,7 +28,10 @@ class Twister:
     def restore(self, state: Array) -> None:
         if state[-1] > 624:
             raise RuntimeError("this random state is damaged")
-        self._bits.state = {"bit_generator": "MT19937", "state": {"key": state[:-1].tolist(), "pos": int(state[-1])}}
+        self._bits.state = {
+            "bit_generator": "MT19937",
+            "state": {"key": state[:-1].tolist(), "pos": int(state[-1])},
+        }
 
     def words(self, count: int) -> Array:
         """32-bit integers, from which all the rest is made."""
@@ -54,7 +57,9 @@ class Twister:
     def uniform(self, count: int, dtype: Any = np.float64) -> Array:
         """In [0, 1): the low 24 bits of a word, or for float64 the low 53 of two."""
         if dtype == np.float32:
-            return np.multiply(self.words(count).view(np.int32) & 0xFFFFFF, 2**-24, dtype=np.float32)
+            return np.multiply(
+                self.words(count).view(np.int32) & 0xFFFFFF, 2**-24, dtype=np.float32
+            )
         return (self.wide_words(count).view(np.int64) & 2**53 - 1) * 2.0**-53
 
     def scaled_mask(self, count: int, keep: float, dtype: np.dtype[Any]) -> Array:
@@ -72,7 +77,9 @@ class Twister:
             out = buffers.flat(count, dtype)
             jit.twister.box_muller(parts_for(4 * count), out, self.words(count).view(np.int32))
             return out
-        first, last = np.ascontiguousarray(self.uniform(count, dtype).reshape(-1, 2, 8).swapaxes(0, 1))
+        first, last = np.ascontiguousarray(
+            self.uniform(count, dtype).reshape(-1, 2, 8).swapaxes(0, 1)
+        )
         radius, angle = np.sqrt(-2 * np.log(1 - first)), 2 * math.pi * last
         return np.concatenate([radius * np.cos(angle), radius * np.sin(angle)], 1).ravel()  # type: ignore[no-any-return]
 

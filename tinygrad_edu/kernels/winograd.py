@@ -23,7 +23,11 @@ from .window import Pair, Window
 
 STEP = 4  # the side of a patch's outputs
 # For each size of filter; the last point is infinity. These lose fewer digits than small integers.
-POINTS = {2: (0.5, -0.5, 1.25, -1.25), 3: (0, 0.75, -0.75, 1.5, -1.5), 5: (0, 0.5, -0.5, 1, -1, 2, -2)}
+POINTS = {
+    2: (0.5, -0.5, 1.25, -1.25),
+    3: (0, 0.75, -0.75, 1.5, -1.5),
+    5: (0, 0.5, -0.5, 1, -1, 2, -2),
+}
 BLOCK_BYTES = 300_000  # a thread transforms about as many patches at a time as its L2 cache holds
 
 
@@ -61,18 +65,27 @@ def suits(x: Shape, y: Shape, dtype: np.dtype[np.generic], window: Window, group
         return False
     filters, patches = y[1], y[0] * math.prod(_grid(y))
     # In multiply-adds: transforming a number costs about 9, and 30 if it is a filter's.
-    cost = patch_side(size) ** 2 * ((patches + 30) * channels * (filters + -filters % 16) + 9 * patches * (channels + filters))
+    cost = patch_side(size) ** 2 * (
+        (patches + 30) * channels * (filters + -filters % 16) + 9 * patches * (channels + filters)
+    )
     return cost + 10**6 < 0.85 * math.prod(y) * channels * size**2
 
 
 def _planes(size: int, rows: int, channels: int, copies: int = 1) -> Array:
-    return buffers.flat(copies * patch_side(size) ** 2 * jit.winograd.plane_size(rows, channels), np.dtype(np.float32))
+    return buffers.flat(
+        copies * patch_side(size) ** 2 * jit.winograd.plane_size(rows, channels),
+        np.dtype(np.float32),
+    )
 
 
-Place = tuple[int, int, int]  # where patches lie in an image: the padding above and left, and the stride
+Place = tuple[
+    int, int, int
+]  # where patches lie in an image: the padding above and left, and the stride
 
 
-def _slide(job: str, size: int, x: Array, y: Array, places: tuple[Place, Place], *arrays: Array, parts: int) -> bool:
+def _slide(
+    job: str, size: int, x: Array, y: Array, places: tuple[Place, Place], *arrays: Array, parts: int
+) -> bool:
     """Run a kernel over the patches of the channels-last input x and output y."""
     channels, filters, (top, left, stride) = x.shape[3] * places[0][2] ** 2, y.shape[3], places[1]
     least = (24 if job == "correlate" else 48) + 24 * (channels * filters > 2**14)
@@ -86,20 +99,36 @@ def _slide(job: str, size: int, x: Array, y: Array, places: tuple[Place, Place],
     return not spoilt[0]
 
 
-def _correlate(x: Array, filters: Array, job: str, bias: Array | None, y: Array, *places: Place) -> bool:
+def _correlate(
+    x: Array, filters: Array, job: str, bias: Array | None, y: Array, *places: Place
+) -> bool:
     """Slide `filters`, shaped (channels in, size, size, channels out), over x."""
     channels, size, _, width = filters.shape
     points = _planes(size, channels, width)
-    jit.winograd.kernel(job, size, width)(parts_for(2 * points.size), filters.ravel(), points, filters.shape)
+    jit.winograd.kernel(job, size, width)(
+        parts_for(2 * points.size), filters.ravel(), points, filters.shape
+    )
     shift = y.ravel()[:0] if bias is None else bias.ravel()
-    return _slide("correlate", size, x, y, (places[0], places[1]), points, shift, parts=get_num_threads())
+    return _slide(
+        "correlate", size, x, y, (places[0], places[1]), points, shift, parts=get_num_threads()
+    )
 
 
 def conv(x: Array, weight: Array, bias: Array | None, window: Window, y: Array) -> bool:
     stride, size = window.stride[0], window.size[0] // window.stride[0]
-    taps = contiguous(weight.transpose(1, 2, 3, 0)).reshape(-1, size, stride, size, stride, len(weight))
+    taps = contiguous(weight.transpose(1, 2, 3, 0)).reshape(
+        -1, size, stride, size, stride, len(weight)
+    )
     filters = contiguous(taps.transpose(2, 4, 0, 1, 3, 5)).reshape(-1, size, size, len(weight))
-    return _correlate(channels_last(x), filters, "filters", bias, channels_last(y), (*window.padding, stride), (0, 0, 1))
+    return _correlate(
+        channels_last(x),
+        filters,
+        "filters",
+        bias,
+        channels_last(y),
+        (*window.padding, stride),
+        (0, 0, 1),
+    )
 
 
 def input_grad(dy: Array, weight: Array, window: Window, dx: Array) -> bool:
@@ -107,9 +136,20 @@ def input_grad(dy: Array, weight: Array, window: Window, dx: Array) -> bool:
     stride, size = window.stride[0], window.size[0] // window.stride[0]
     dy, weight, dx = channels_last(dy), channels_last(weight), channels_last(dx)
     for y, x in np.ndindex(min(stride, dx.shape[1]), min(stride, dx.shape[2])):
-        (down, row), (across, column) = divmod(y + window.padding[0], stride), divmod(x + window.padding[1], stride)
+        (down, row), (across, column) = (
+            divmod(y + window.padding[0], stride),
+            divmod(x + window.padding[1], stride),
+        )
         filters = contiguous(weight[:, row::stride, column::stride])
-        if not _correlate(dy, filters, "flipped filters", None, dx, (size - 1 - down, size - 1 - across, 1), (-y, -x, stride)):
+        if not _correlate(
+            dy,
+            filters,
+            "flipped filters",
+            None,
+            dx,
+            (size - 1 - down, size - 1 - across, 1),
+            (-y, -x, stride),
+        ):
             return False
     return True
 
@@ -120,8 +160,20 @@ def weight_grad(x: Array, dy: Array, window: Window, out: Array) -> bool:
     # Each part sums into planes of its own, which only enough patches pay for.
     parts = min(get_num_threads(), -(-len(x) * math.prod(_grid(dy.shape)) // 24))
     shares = zeros((parts, stride, stride, x.shape[1], size, size, width), out.dtype)
-    points, places = _planes(size, x.shape[1] * stride**2, width, parts), ((*window.padding, stride), (0, 0, 1))
-    finite = _slide("weight gradient", size, channels_last(x), channels_last(dy), places, points, shares.ravel(), parts=parts)
+    points, places = (
+        _planes(size, x.shape[1] * stride**2, width, parts),
+        ((*window.padding, stride), (0, 0, 1)),
+    )
+    finite = _slide(
+        "weight gradient",
+        size,
+        channels_last(x),
+        channels_last(dy),
+        places,
+        points,
+        shares.ravel(),
+        parts=parts,
+    )
     for share in shares[1:]:
         shares[0] += share
     out.reshape(-1, size, stride, size, stride, width)[...] = shares[0].transpose(2, 3, 0, 4, 1, 5)

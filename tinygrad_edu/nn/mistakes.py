@@ -36,12 +36,28 @@ def check_layers_are_registered(model: Any, found: list[Parameter]) -> None:
     known = set(found)
     for module in model.modules():
         for name, value in vars(module).items():
-            if name in ("_parameters", "_modules", "_buffers", "_forward_hooks", "_forward_pre_hooks"):
+            if name in (
+                "_parameters",
+                "_modules",
+                "_buffers",
+                "_forward_hooks",
+                "_forward_pre_hooks",
+            ):
                 continue
             for item in _held(value):
-                own = [item] if isinstance(item, Parameter) else [p for _, p in item.named_parameters()]
+                own = (
+                    [item]
+                    if isinstance(item, Parameter)
+                    else [p for _, p in item.named_parameters()]
+                )
                 if any(p.requires_grad and p not in known for p in own):
-                    kind = "ParameterList" if isinstance(item, Parameter) else "ModuleDict" if isinstance(value, dict) else "ModuleList"
+                    kind = (
+                        "ParameterList"
+                        if isinstance(item, Parameter)
+                        else "ModuleDict"
+                        if isinstance(value, dict)
+                        else "ModuleList"
+                    )
                     return point_out(
                         f"{type(module).__name__}.{name} is a plain {type(value).__name__}, so parameters() misses what is "
                         f"in it, and no optimizer will train that. Use nn.{kind}(...)"
@@ -51,7 +67,11 @@ def check_layers_are_registered(model: Any, found: list[Parameter]) -> None:
 def name_the_layer(error: Exception, module: Any) -> None:
     """Called by each module that an error passes through on its way out, so the outermost has the last word."""
     if "layer" not in vars(error):
-        ours = "cause" in vars(error) or type(module).__module__.startswith("tinygrad_edu.nn.") and not module._modules
+        ours = (
+            "cause" in vars(error)
+            or type(module).__module__.startswith("tinygrad_edu.nn.")
+            and not module._modules
+        )
         vars(error)["layer"] = (module, str(error)) if ours else None
     if vars(error)["layer"]:
         layer, message = vars(error)["layer"]

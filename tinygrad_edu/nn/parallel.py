@@ -11,7 +11,9 @@ __getattr__ = missing("torch.nn.parallel")
 class DataParallel(Module):
     """With no GPUs to spread over, this only calls `module`, as in PyTorch."""
 
-    def __init__(self, module: Module, device_ids: Any = None, output_device: Any = None, dim: int = 0) -> None:
+    def __init__(
+        self, module: Module, device_ids: Any = None, output_device: Any = None, dim: int = 0
+    ) -> None:
         super().__init__()
         self.module = module
 

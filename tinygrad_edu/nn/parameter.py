@@ -10,7 +10,9 @@ class Parameter(Tensor):
 
     def __init__(self, data: Tensor | None = None, requires_grad: bool = True) -> None:
         if not isinstance(data, Tensor | None):
-            raise TypeError(f"Parameter takes a tensor, not {type(data).__name__}: wrap it in torch.tensor(...)")
+            raise TypeError(
+                f"Parameter takes a tensor, not {type(data).__name__}: wrap it in torch.tensor(...)"
+            )
         self._become(Tensor() if data is None else data.detach())
         self.requires_grad_(requires_grad)
 
@@ -30,7 +32,9 @@ class UninitializedParameter(Parameter):
         self.__class__ = Parameter  # type: ignore[assignment]
 
     def _refuse(self, *args: Any) -> Any:
-        raise ValueError("this parameter of a lazy layer has no shape yet: run the model on one batch first")
+        raise ValueError(
+            "this parameter of a lazy layer has no shape yet: run the model on one batch first"
+        )
 
     shape = property(_refuse)
     numel = nelement = size = _refuse

@@ -140,7 +140,9 @@ class Pow(Op):
     def prepare(a: Any, b: Any) -> Any:
         base, exponent = promote(a, b)
         if base.dtype.kind != "f" and np.any(exponent < 0):
-            raise RuntimeError("integers to negative integer powers are not allowed: convert with .float()")
+            raise RuntimeError(
+                "integers to negative integer powers are not allowed: convert with .float()"
+            )
         return base, exponent
 
     @staticmethod

@@ -27,7 +27,9 @@ class LayerNorm(Op):
     """y = weight * z + bias over the last axes, so dz = dy * weight, dweight = sum(dy * z), dbias = sum(dy)."""
 
     @staticmethod
-    def forward(x: Array, weight: Array, bias: Array, mean: Array, var: Array, axes: Shape, eps: float) -> Value:
+    def forward(
+        x: Array, weight: Array, bias: Array, mean: Array, var: Array, axes: Shape, eps: float
+    ) -> Value:
         return kernels.layer_norm(x, weight, bias, mean, var, eps)
 
     @staticmethod
@@ -43,7 +45,9 @@ class LayerNorm(Op):
         return dy
 
     @staticmethod
-    def backward_all(dy: Array, x: Array, weight: Array, mean: Array, var: Array, axes: Shape, eps: float) -> Value:
+    def backward_all(
+        dy: Array, x: Array, weight: Array, mean: Array, var: Array, axes: Shape, eps: float
+    ) -> Value:
         return kernels.layer_norm_grads(dy, x, weight, mean, var, axes, eps)
 
 
@@ -51,7 +55,9 @@ class FrozenBatchNorm(Op):
     """y = weight * (x - mean) / std + bias with a fixed mean and std, so dx = dy * weight / std."""
 
     @staticmethod
-    def forward(x: Array, weight: Array, bias: Array, mean: Array, var: Array, axes: Shape, eps: float) -> Value:
+    def forward(
+        x: Array, weight: Array, bias: Array, mean: Array, var: Array, axes: Shape, eps: float
+    ) -> Value:
         return kernels.batch_norm(x, weight, bias, mean, var, eps)
 
     @staticmethod
@@ -59,7 +65,9 @@ class FrozenBatchNorm(Op):
         return dy * (weight.reshape(var.shape) / (var + eps) ** 0.5)
 
     @staticmethod
-    def backward_weight(dy: Value, x: Value, mean: Array, var: Array, axes: Shape, eps: float) -> Value:
+    def backward_weight(
+        dy: Value, x: Value, mean: Array, var: Array, axes: Shape, eps: float
+    ) -> Value:
         return Sum.apply(dy * (x - mean) / (var + eps) ** 0.5, axes, False)
 
     @staticmethod
@@ -71,7 +79,9 @@ class BatchNorm(FrozenBatchNorm):
     """y = weight * z + bias for each channel, so dz = dy * weight, dweight = sum(dy * z), dbias = sum(dy)."""
 
     @staticmethod
-    def backward_x(dy: Value, x: Value, weight: Value, var: Array, axes: Shape, eps: float) -> Value:  # type: ignore[override]
+    def backward_x(
+        dy: Value, x: Value, weight: Value, var: Array, axes: Shape, eps: float
+    ) -> Value:  # type: ignore[override]
         return _through_standardising(dy * weight.reshape(var.shape), x, axes, eps)
 
     @staticmethod
@@ -79,5 +89,7 @@ class BatchNorm(FrozenBatchNorm):
         return Sum.apply(dy * _standardise(x, axes, eps)[0], axes, False)
 
     @staticmethod
-    def backward_all(dy: Array, x: Array, weight: Array, mean: Array, var: Array, axes: Shape, eps: float) -> Value:
+    def backward_all(
+        dy: Array, x: Array, weight: Array, mean: Array, var: Array, axes: Shape, eps: float
+    ) -> Value:
         return kernels.batch_norm_grads(dy, x, weight, mean, var, axes, eps)

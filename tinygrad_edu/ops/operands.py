@@ -30,7 +30,9 @@ def operand(x: Any) -> Any:
     if isinstance(x, np.ndarray):
         from_numpy(x.dtype)
     elif not isinstance(x, int | float):
-        raise TypeError(f"expected a tensor or a number, but got {type(x).__name__}: wrap it in torch.tensor(...)")
+        raise TypeError(
+            f"expected a tensor or a number, but got {type(x).__name__}: wrap it in torch.tensor(...)"
+        )
     return x
 
 
@@ -41,7 +43,9 @@ def _cast(operands: list[Any], dtype: np.dtype[Any]) -> list[Any]:
 def promote(*operands: Any) -> Any:
     """The operands in the dtype of their result."""
     a, b = operands[0], operands[-1]
-    if type(a) is ndarray and a.dtype.kind == "f" and len(operands) < 3:  # the usual cases, kept quick
+    if (
+        type(a) is ndarray and a.dtype.kind == "f" and len(operands) < 3
+    ):  # the usual cases, kept quick
         if type(b) is ndarray and b.dtype is a.dtype:
             if a.shape != b.shape:
                 broadcast_shape(a.shape, b.shape)
@@ -71,7 +75,9 @@ def not_bool(*operands: Any) -> Any:
     """As `promote`, for arithmetic that has no meaning on truth values."""
     for x in operands:
         if type(x) is bool or (type(x) is ndarray and x.dtype.kind == "b"):
-            raise RuntimeError("this is not defined for bools. Use ~ or ^ on a mask, or convert it with .float()")
+            raise RuntimeError(
+                "this is not defined for bools. Use ~ or ^ on a mask, or convert it with .float()"
+            )
     return promote(*operands)
 
 
@@ -79,7 +85,9 @@ def floats(*args: Any) -> Any:
     """For layers and losses, which convert nothing: the arrays must be floats of one dtype."""
     dtype = args[0].dtype
     if dtype.kind != "f":
-        raise RuntimeError(f"expected a floating-point tensor, but got {dtype}: convert it with .float()")
+        raise RuntimeError(
+            f"expected a floating-point tensor, but got {dtype}: convert it with .float()"
+        )
     for x in args:
         if type(x) is ndarray and x.dtype != dtype:
             raise RuntimeError(

@@ -23,7 +23,9 @@ class Lstm(Op):
         return kernels.lstm(z, h, c, weight)
 
     @staticmethod
-    def backward_all(dy: Value, z: Value, h: Value, c: Value, weight: Value, hs: Array, cs: Array, gates: Array) -> Value:
+    def backward_all(
+        dy: Value, z: Value, h: Value, c: Value, weight: Value, hs: Array, cs: Array, gates: Array
+    ) -> Value:
         if not isinstance(dy, Tracked):
             return kernels.lstm_grads(dy, weight, hs, cs, gates)
         # For a higher derivative, run the cells again as ordinary ops, and differentiate those.

@@ -18,8 +18,18 @@ class Adagrad(Stepper):
     """p -= lr * gradient / sqrt(the sum of all squared gradients so far)."""
 
     def __init__(
-        self, params: Params, lr: float = 1e-2, lr_decay: float = 0, weight_decay: float = 0, initial_accumulator_value: float = 0,
-        eps: float = 1e-10, foreach: Any = None, *, maximize: bool = False, differentiable: bool = False, fused: Any = None,
+        self,
+        params: Params,
+        lr: float = 1e-2,
+        lr_decay: float = 0,
+        weight_decay: float = 0,
+        initial_accumulator_value: float = 0,
+        eps: float = 1e-10,
+        foreach: Any = None,
+        *,
+        maximize: bool = False,
+        differentiable: bool = False,
+        fused: Any = None,
     ) -> None:
         super().__init__(
             params, lr=lr, lr_decay=lr_decay, eps=eps, weight_decay=weight_decay, initial_accumulator_value=initial_accumulator_value,
@@ -32,7 +42,18 @@ class Adagrad(Stepper):
         self._apply(adagrad, p, slots, gradient, lr, group["eps"])
 
 
-def rmsprop(p: Array, square: Array, velocity: Array, mean: Array, g: Array, lr: float, rate: float, mean_rate: float, momentum: float, eps: float) -> Value:
+def rmsprop(
+    p: Array,
+    square: Array,
+    velocity: Array,
+    mean: Array,
+    g: Array,
+    lr: float,
+    rate: float,
+    mean_rate: float,
+    momentum: float,
+    eps: float,
+) -> Value:
     """Unless centred, mean_rate is 0 and the mean stays 0."""
     square, mean = square + rate * (g * g - square), mean + mean_rate * (g - mean)
     velocity = momentum * velocity + g / (np.sqrt(square - mean * mean) + eps)
@@ -43,8 +64,18 @@ class RMSprop(Stepper):
     """p -= lr * gradient / sqrt(a running mean of gradient**2), or of its variance if centered."""
 
     def __init__(
-        self, params: Params, lr: float = 1e-2, alpha: float = 0.99, eps: float = 1e-8, weight_decay: float = 0, momentum: float = 0,
-        centered: bool = False, capturable: bool = False, foreach: Any = None, maximize: bool = False, differentiable: bool = False,
+        self,
+        params: Params,
+        lr: float = 1e-2,
+        alpha: float = 0.99,
+        eps: float = 1e-8,
+        weight_decay: float = 0,
+        momentum: float = 0,
+        centered: bool = False,
+        capturable: bool = False,
+        foreach: Any = None,
+        maximize: bool = False,
+        differentiable: bool = False,
     ) -> None:
         super().__init__(
             params, lr=lr, momentum=momentum, alpha=alpha, eps=eps, centered=centered, weight_decay=weight_decay,
@@ -57,10 +88,22 @@ class RMSprop(Stepper):
         for name, used in (("momentum_buffer", group["momentum"]), ("grad_avg", group["centered"])):
             slots += self._slots(p, name) if used else [np.zeros_like(slots[0])]
         rate = 1 - group["alpha"]
-        self._apply(rmsprop, p, slots, gradient, group["lr"], rate, rate * group["centered"], group["momentum"], group["eps"])
+        self._apply(
+            rmsprop,
+            p,
+            slots,
+            gradient,
+            group["lr"],
+            rate,
+            rate * group["centered"],
+            group["momentum"],
+            group["eps"],
+        )
 
 
-def adadelta(p: Array, square: Array, step_square: Array, g: Array, lr: float, rate: float, eps: float) -> Value:
+def adadelta(
+    p: Array, square: Array, step_square: Array, g: Array, lr: float, rate: float, eps: float
+) -> Value:
     square = square + rate * (g * g - square)
     step = np.sqrt(step_square + eps) / np.sqrt(square + eps) * g
     return p - lr * step, square, step_square + rate * (step * step - step_square)
@@ -70,8 +113,17 @@ class Adadelta(Stepper):
     """RMSprop whose step is also scaled by the running size of its earlier steps."""
 
     def __init__(
-        self, params: Params, lr: float = 1.0, rho: float = 0.9, eps: float = 1e-6, weight_decay: float = 0, foreach: Any = None, *,
-        capturable: bool = False, maximize: bool = False, differentiable: bool = False,
+        self,
+        params: Params,
+        lr: float = 1.0,
+        rho: float = 0.9,
+        eps: float = 1e-6,
+        weight_decay: float = 0,
+        foreach: Any = None,
+        *,
+        capturable: bool = False,
+        maximize: bool = False,
+        differentiable: bool = False,
     ) -> None:
         if rho > 1:
             raise ValueError(f"Invalid rho: {rho}. It must be between 0 and 1")

@@ -19,7 +19,9 @@ class LRScheduler:
             raise TypeError(f"{type(optimizer).__name__} is not an Optimizer")
         for group in optimizer.param_groups:
             if last_epoch != -1 and "initial_lr" not in group:
-                raise KeyError("to resume with last_epoch, first load the optimizer's state, which holds 'initial_lr'")
+                raise KeyError(
+                    "to resume with last_epoch, first load the optimizer's state, which holds 'initial_lr'"
+                )
             group.setdefault("initial_lr", group["lr"])
         self.optimizer, self.last_epoch, self._step_count = optimizer, last_epoch, 0
         self.base_lrs = [group["initial_lr"] for group in optimizer.param_groups]
@@ -46,10 +48,16 @@ class LRScheduler:
         return self._last_lr
 
     def state_dict(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name not in ("optimizer", "lr_lambdas")}
+        return {
+            name: value
+            for name, value in vars(self).items()
+            if name not in ("optimizer", "lr_lambdas")
+        }
 
     def load_state_dict(self, state_dict: dict[str, Any]) -> None:
-        vars(self).update({name: value for name, value in state_dict.items() if name != "lr_lambdas"})
+        vars(self).update(
+            {name: value for name, value in state_dict.items() if name != "lr_lambdas"}
+        )
 
 
 _LRScheduler = LRScheduler
@@ -58,18 +66,28 @@ _LRScheduler = LRScheduler
 class StepLR(LRScheduler):
     """Multiply the rate by gamma every `step_size` epochs."""
 
-    def __init__(self, optimizer: Optimizer, step_size: int, gamma: float = 0.1, last_epoch: int = -1) -> None:
+    def __init__(
+        self, optimizer: Optimizer, step_size: int, gamma: float = 0.1, last_epoch: int = -1
+    ) -> None:
         self.step_size, self.gamma = step_size, gamma
         super().__init__(optimizer, last_epoch)
 
     def get_lr(self) -> list[float]:
-        return self._scaled(self.gamma if self.last_epoch and not self.last_epoch % self.step_size else 1)
+        return self._scaled(
+            self.gamma if self.last_epoch and not self.last_epoch % self.step_size else 1
+        )
 
 
 class MultiStepLR(LRScheduler):
     """Multiply the rate by gamma at each of `milestones`."""
 
-    def __init__(self, optimizer: Optimizer, milestones: Iterable[int], gamma: float = 0.1, last_epoch: int = -1) -> None:
+    def __init__(
+        self,
+        optimizer: Optimizer,
+        milestones: Iterable[int],
+        gamma: float = 0.1,
+        last_epoch: int = -1,
+    ) -> None:
         self.milestones, self.gamma = Counter(milestones), gamma
         super().__init__(optimizer, last_epoch)
 
@@ -91,30 +109,45 @@ class ExponentialLR(LRScheduler):
 class LambdaLR(LRScheduler):
     """The first rate times lr_lambda(epoch)."""
 
-    def __init__(self, optimizer: Optimizer, lr_lambda: Callable[[int], float] | list[Any], last_epoch: int = -1) -> None:
+    def __init__(
+        self,
+        optimizer: Optimizer,
+        lr_lambda: Callable[[int], float] | list[Any],
+        last_epoch: int = -1,
+    ) -> None:
         self.lr_lambdas = _for_each_group(lr_lambda, optimizer)
         super().__init__(optimizer, last_epoch)
 
     def get_lr(self) -> list[float]:
-        return [base * factor(self.last_epoch) for base, factor in zip(self.base_lrs, self.lr_lambdas, strict=True)]
+        return [
+            base * factor(self.last_epoch)
+            for base, factor in zip(self.base_lrs, self.lr_lambdas, strict=True)
+        ]
 
 
 class CosineAnnealingLR(LRScheduler):
     """Half a cosine wave, from the first rate down to eta_min in T_max epochs."""
 
-    def __init__(self, optimizer: Optimizer, T_max: int, eta_min: float = 0.0, last_epoch: int = -1) -> None:
+    def __init__(
+        self, optimizer: Optimizer, T_max: int, eta_min: float = 0.0, last_epoch: int = -1
+    ) -> None:
         self.T_max, self.eta_min = T_max, eta_min
         super().__init__(optimizer, last_epoch)
 
     def get_lr(self) -> list[float]:
-        before, now = ((1 + math.cos(math.pi * epoch / self.T_max)) / 2 for epoch in (self.last_epoch - 1, self.last_epoch))
+        before, now = (
+            (1 + math.cos(math.pi * epoch / self.T_max)) / 2
+            for epoch in (self.last_epoch - 1, self.last_epoch)
+        )
         rates, floor = self._scaled(1), self.eta_min
         if self.last_epoch == 0:
             return rates
         if self._step_count == 1:  # resumed
             return [floor + (base - floor) * now for base in self.base_lrs]
         if before == 0:  # rising again from the bottom
-            return [rate + (base - floor) * now for rate, base in zip(rates, self.base_lrs, strict=True)]
+            return [
+                rate + (base - floor) * now for rate, base in zip(rates, self.base_lrs, strict=True)
+            ]
         return [floor + (rate - floor) * now / before for rate in rates]
 
 
@@ -122,64 +155,128 @@ class OneCycleLR(LRScheduler):
     """Up to max_lr and far down again along cosines, with the momentum going the other way. Step it every batch."""
 
     def __init__(
-        self, optimizer: Optimizer, max_lr: Any, total_steps: int | None = None, epochs: int = 0, steps_per_epoch: int = 0, pct_start: float = 0.3, *,
-        cycle_momentum: bool = True, base_momentum: float = 0.85, max_momentum: float = 0.95, div_factor: float = 25.0, final_div_factor: float = 1e4,
+        self,
+        optimizer: Optimizer,
+        max_lr: Any,
+        total_steps: int | None = None,
+        epochs: int = 0,
+        steps_per_epoch: int = 0,
+        pct_start: float = 0.3,
+        *,
+        cycle_momentum: bool = True,
+        base_momentum: float = 0.85,
+        max_momentum: float = 0.95,
+        div_factor: float = 25.0,
+        final_div_factor: float = 1e4,
     ) -> None:
         self.total_steps, self.pct_start = total_steps or epochs * steps_per_epoch, pct_start
-        if self.total_steps < 1 or (cycle_momentum and not {"momentum", "betas"} & set(optimizer.defaults)):
-            raise ValueError("OneCycleLR needs total_steps (or epochs and steps_per_epoch), and an optimizer with momentum unless cycle_momentum=False")
+        if self.total_steps < 1 or (
+            cycle_momentum and not {"momentum", "betas"} & set(optimizer.defaults)
+        ):
+            raise ValueError(
+                "OneCycleLR needs total_steps (or epochs and steps_per_epoch), and an optimizer with momentum unless cycle_momentum=False"
+            )
         self.momenta = (max_momentum, base_momentum, max_momentum) if cycle_momentum else None
-        for group, peak in zip(optimizer.param_groups, _for_each_group(max_lr, optimizer), strict=True):
-            group.update(initial_lr=peak / div_factor, max_lr=peak, min_lr=peak / div_factor / final_div_factor)
+        for group, peak in zip(
+            optimizer.param_groups, _for_each_group(max_lr, optimizer), strict=True
+        ):
+            group.update(
+                initial_lr=peak / div_factor,
+                max_lr=peak,
+                min_lr=peak / div_factor / final_div_factor,
+            )
         super().__init__(optimizer)
 
     def _along(self, first: float, middle: float, last: float) -> float:
         turn, step = self.pct_start * self.total_steps - 1, self.last_epoch
-        start, end, done = (first, middle, step / turn) if step <= turn else (middle, last, (step - turn) / (self.total_steps - 1 - turn))
+        start, end, done = (
+            (first, middle, step / turn)
+            if step <= turn
+            else (middle, last, (step - turn) / (self.total_steps - 1 - turn))
+        )
         return end + (start - end) * (1 + math.cos(math.pi * done)) / 2
 
     def get_lr(self) -> list[float]:
         if self.last_epoch > self.total_steps:
-            raise ValueError(f"OneCycleLR was stepped {self.last_epoch} times, but total_steps is {self.total_steps}")
+            raise ValueError(
+                f"OneCycleLR was stepped {self.last_epoch} times, but total_steps is {self.total_steps}"
+            )
         for group in self.optimizer.param_groups:
             if self.momenta:
                 momentum = self._along(*self.momenta)
-                group.update({"betas": (momentum, group["betas"][1])} if "betas" in group else {"momentum": momentum})
-        return [self._along(group["initial_lr"], group["max_lr"], group["min_lr"]) for group in self.optimizer.param_groups]
+                group.update(
+                    {"betas": (momentum, group["betas"][1])}
+                    if "betas" in group
+                    else {"momentum": momentum}
+                )
+        return [
+            self._along(group["initial_lr"], group["max_lr"], group["min_lr"])
+            for group in self.optimizer.param_groups
+        ]
 
 
 class ReduceLROnPlateau(LRScheduler):
     """Multiply the rate by `factor` when a metric has not improved for more than `patience` epochs."""
 
     def __init__(
-        self, optimizer: Optimizer, mode: str = "min", factor: float = 0.1, patience: int = 10, threshold: float = 1e-4,
-        threshold_mode: str = "rel", cooldown: int = 0, min_lr: Any = 0, eps: float = 1e-8,
+        self,
+        optimizer: Optimizer,
+        mode: str = "min",
+        factor: float = 0.1,
+        patience: int = 10,
+        threshold: float = 1e-4,
+        threshold_mode: str = "rel",
+        cooldown: int = 0,
+        min_lr: Any = 0,
+        eps: float = 1e-8,
     ) -> None:
         if factor >= 1 or mode not in ("min", "max") or threshold_mode not in ("rel", "abs"):
-            raise ValueError("expected factor < 1, mode 'min' or 'max', and threshold_mode 'rel' or 'abs'")
+            raise ValueError(
+                "expected factor < 1, mode 'min' or 'max', and threshold_mode 'rel' or 'abs'"
+            )
         self.optimizer, self.mode, self.factor, self.patience = optimizer, mode, factor, patience
-        self.threshold, self.threshold_mode, self.cooldown, self.eps = threshold, threshold_mode, cooldown, eps
-        self.min_lrs, self.best = _for_each_group(min_lr, optimizer), math.inf if mode == "min" else -math.inf
+        self.threshold, self.threshold_mode, self.cooldown, self.eps = (
+            threshold,
+            threshold_mode,
+            cooldown,
+            eps,
+        )
+        self.min_lrs, self.best = (
+            _for_each_group(min_lr, optimizer),
+            math.inf if mode == "min" else -math.inf,
+        )
         self.last_epoch = self.num_bad_epochs = self.cooldown_counter = 0
         self._last_lr = self._scaled(1)
 
     def step(self, metrics: Any) -> None:  # type: ignore[override]
         sign, value = -1 if self.mode == "min" else 1, float(metrics)
-        bar = self.best * (1 + sign * self.threshold) if self.threshold_mode == "rel" else self.best + sign * self.threshold
-        self.best, self.num_bad_epochs = (value, 0) if sign * value > sign * bar else (self.best, self.num_bad_epochs + 1)
+        bar = (
+            self.best * (1 + sign * self.threshold)
+            if self.threshold_mode == "rel"
+            else self.best + sign * self.threshold
+        )
+        self.best, self.num_bad_epochs = (
+            (value, 0) if sign * value > sign * bar else (self.best, self.num_bad_epochs + 1)
+        )
         self.last_epoch += 1
         if self.cooldown_counter:
             self.cooldown_counter, self.num_bad_epochs = self.cooldown_counter - 1, 0
         rates = self._scaled(1)
         if self.num_bad_epochs > self.patience:
             lower = map(max, self._scaled(self.factor), self.min_lrs)
-            rates = [new if old - new > self.eps else old for old, new in zip(rates, lower, strict=True)]
+            rates = [
+                new if old - new > self.eps else old for old, new in zip(rates, lower, strict=True)
+            ]
             self.cooldown_counter, self.num_bad_epochs = self.cooldown, 0
         self._set(rates)
 
 
 def _for_each_group(value: Any, optimizer: Optimizer) -> list[Any]:
-    values = list(value) if isinstance(value, list | tuple) else [value] * len(optimizer.param_groups)
+    values = (
+        list(value) if isinstance(value, list | tuple) else [value] * len(optimizer.param_groups)
+    )
     if len(values) != len(optimizer.param_groups):
-        raise ValueError(f"expected one value for each of {len(optimizer.param_groups)} parameter groups, but got {len(values)}")
+        raise ValueError(
+            f"expected one value for each of {len(optimizer.param_groups)} parameter groups, but got {len(values)}"
+        )
     return values

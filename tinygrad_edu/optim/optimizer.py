@@ -27,10 +27,14 @@ class Optimizer:
 
     def __init__(self, params: Params, defaults: dict[str, Any]) -> None:
         if isinstance(params, Tensor) or callable(params):
-            raise TypeError(f"an optimizer takes an iterable of tensors, not {type(params).__name__}: pass model.parameters(), or [tensor]")
+            raise TypeError(
+                f"an optimizer takes an iterable of tensors, not {type(params).__name__}: pass model.parameters(), or [tensor]"
+            )
         groups: list[Any] = list(params)
         if not groups:
-            raise ValueError("optimizer got an empty parameter list. Layers in a plain list are not found: use nn.ModuleList")
+            raise ValueError(
+                "optimizer got an empty parameter list. Layers in a plain list are not found: use nn.ModuleList"
+            )
         self.defaults = defaults
         self.state: defaultdict[Tensor, State] = defaultdict(dict)
         self.param_groups: list[Group] = []
@@ -42,12 +46,18 @@ class Optimizer:
         given = param_group["params"]
         if isinstance(given, set):
             raise TypeError("parameters must come in a fixed order, but got a set: use a list")
-        params = [given] if isinstance(given, Tensor) else [p[1] if isinstance(p, tuple) else p for p in given]
+        params = (
+            [given]
+            if isinstance(given, Tensor)
+            else [p[1] if isinstance(p, tuple) else p for p in given]
+        )
         for p in params:
             if not isinstance(p, Tensor):
                 raise TypeError(f"optimizer can only optimize tensors, but got {type(p).__name__}")
             if not (p.is_leaf or p.retains_grad):
-                raise ValueError("can't optimize a non-leaf tensor: compute its starting value first, then call requires_grad_()")
+                raise ValueError(
+                    "can't optimize a non-leaf tensor: compute its starting value first, then call requires_grad_()"
+                )
         if not set(params).isdisjoint(self._parameters()):
             raise ValueError("some parameters appear in more than one parameter group")
         param_group["params"] = params
@@ -74,7 +84,8 @@ class Optimizer:
         return {
             "state": {numbers[p]: state for p, state in self.state.items()},
             "param_groups": [
-                {name: value for name, value in group.items() if name != "params"} | {"params": [numbers[p] for p in group["params"]]}
+                {name: value for name, value in group.items() if name != "params"}
+                | {"params": [numbers[p] for p in group["params"]]}
                 for group in self.param_groups
             ],
         }
@@ -82,12 +93,30 @@ class Optimizer:
     def load_state_dict(self, state_dict: dict[str, Any]) -> None:
         """Go on from what `state_dict` returned. If it does not fit, nothing is changed."""
         saved = copy.deepcopy(state_dict)
-        sizes = [[len(group["params"]) for group in groups] for groups in (saved["param_groups"], self.param_groups)]
+        sizes = [
+            [len(group["params"]) for group in groups]
+            for groups in (saved["param_groups"], self.param_groups)
+        ]
         if sizes[0] != sizes[1]:
-            raise ValueError(f"the loaded state has parameter groups of sizes {sizes[0]}, but this optimizer's are {sizes[1]}")
-        if absent := [name for name in self.defaults if name in ("betas", "momentum", "alpha", "rho", "lr_decay") and name not in saved["param_groups"][0]]:
-            raise ValueError(f"the loaded state has no {absent[0]}, so it comes from another kind of optimizer than {type(self).__name__}")
-        params = dict(zip((i for group in saved["param_groups"] for i in group["params"]), self._parameters(), strict=True))
+            raise ValueError(
+                f"the loaded state has parameter groups of sizes {sizes[0]}, but this optimizer's are {sizes[1]}"
+            )
+        if absent := [
+            name
+            for name in self.defaults
+            if name in ("betas", "momentum", "alpha", "rho", "lr_decay")
+            and name not in saved["param_groups"][0]
+        ]:
+            raise ValueError(
+                f"the loaded state has no {absent[0]}, so it comes from another kind of optimizer than {type(self).__name__}"
+            )
+        params = dict(
+            zip(
+                (i for group in saved["param_groups"] for i in group["params"]),
+                self._parameters(),
+                strict=True,
+            )
+        )
         states = {params[i]: self._fitted(state, params[i]) for i, state in saved["state"].items()}
         self.state = defaultdict(dict, states)
         self.param_groups = [
@@ -96,11 +125,15 @@ class Optimizer:
         ]
 
     def _fitted(self, state: State, p: Tensor) -> State:
-        return {name: value.to(p.dtype) if isinstance(value, Tensor) and name != "step" else value for name, value in state.items()}
+        return {
+            name: value.to(p.dtype) if isinstance(value, Tensor) and name != "step" else value
+            for name, value in state.items()
+        }
 
     def __repr__(self) -> str:
         groups = [
-            f"Parameter Group {i}\n" + "".join(f"    {name}: {group[name]}\n" for name in sorted(group) if name != "params")
+            f"Parameter Group {i}\n"
+            + "".join(f"    {name}: {group[name]}\n" for name in sorted(group) if name != "params")
             for i, group in enumerate(self.param_groups)
         ]
         return f"{type(self).__name__} (\n" + "\n".join(groups) + ")"
@@ -142,11 +175,17 @@ class Stepper(Optimizer):
             for p in group["params"]:
                 if p._grad is not None:
                     memory = p._grad._memory
-                    moved, stale, memory.stepped = True, stale or memory.stepped == STEPPED_AND_ADDED_TO, STEPPED
+                    moved, stale, memory.stepped = (
+                        True,
+                        stale or memory.stepped == STEPPED_AND_ADDED_TO,
+                        STEPPED,
+                    )
                     gradient = -p._grad._array if group["maximize"] else p._grad._array
                     if group["weight_decay"] and not group.get("decoupled_weight_decay"):
                         # The gradient of a penalty of weight_decay * p**2 / 2.
-                        gradient = kernels.add_scaled(gradient, p._array, float(group["weight_decay"]))
+                        gradient = kernels.add_scaled(
+                            gradient, p._array, float(group["weight_decay"])
+                        )
                     self._update(p, gradient, group)
                     p._memory.version += 1
         if stale or not moved:
@@ -160,7 +199,14 @@ class Stepper(Optimizer):
     def _update(self, p: Tensor, gradient: Array, group: Group) -> None:
         raise NotImplementedError
 
-    def _apply(self, rule: Callable[..., Any], p: Tensor, slots: list[Array], gradient: Array, *numbers: Any) -> None:
+    def _apply(
+        self,
+        rule: Callable[..., Any],
+        p: Tensor,
+        slots: list[Array],
+        gradient: Array,
+        *numbers: Any,
+    ) -> None:
         """p, *slots = rule(p, *slots, gradient, *numbers), in place."""
         # Once one parameter is worth a kernel, that is quicker for the small ones too. The bits are the same.
         self._compiled = self._compiled or gradient.size >= 2 * kernels.LARGE
@@ -185,6 +231,7 @@ class Stepper(Optimizer):
     def _fitted(self, state: State, p: Tensor) -> State:
         for name, value in state.items():
             if isinstance(value, Tensor) and name != "step" and value.shape != p.shape:
-                raise ValueError(f"the loaded {name} has shape {tuple(value.shape)}, but its parameter has {tuple(p.shape)}")
+                raise ValueError(
+                    f"the loaded {name} has shape {tuple(value.shape)}, but its parameter has {tuple(p.shape)}"
+                )
         return super()._fitted(state, p)
-

@@ -16,7 +16,9 @@ def roll(p: Array, velocity: Array, g: Array, lr: float, momentum: float, push: 
     return p - lr * velocity, velocity
 
 
-def look_ahead(p: Array, velocity: Array, g: Array, lr: float, momentum: float, push: float) -> Value:
+def look_ahead(
+    p: Array, velocity: Array, g: Array, lr: float, momentum: float, push: float
+) -> Value:
     """Nesterov's momentum steps by what the velocity is about to become."""
     velocity = momentum * velocity + push * g
     return p - lr * (g + momentum * velocity), velocity
@@ -26,8 +28,18 @@ class SGD(Stepper):
     """p -= lr * gradient. With momentum, the step is a velocity that the gradients build up."""
 
     def __init__(
-        self, params: Params, lr: float = 1e-3, momentum: float = 0, dampening: float = 0, weight_decay: float = 0, nesterov: bool = False, *,
-        maximize: bool = False, foreach: Any = None, differentiable: bool = False, fused: Any = None,
+        self,
+        params: Params,
+        lr: float = 1e-3,
+        momentum: float = 0,
+        dampening: float = 0,
+        weight_decay: float = 0,
+        nesterov: bool = False,
+        *,
+        maximize: bool = False,
+        foreach: Any = None,
+        differentiable: bool = False,
+        fused: Any = None,
     ) -> None:
         if nesterov and (momentum <= 0 or dampening):
             raise ValueError("Nesterov momentum requires a momentum and zero dampening")
@@ -40,5 +52,16 @@ class SGD(Stepper):
         if not group["momentum"]:
             return self._apply(descend, p, [], gradient, group["lr"])
         first = self.state[p].get("momentum_buffer") is None  # the first step is not dampened
-        rule, push = look_ahead if group["nesterov"] else roll, 1 if first else 1 - group["dampening"]
-        self._apply(rule, p, self._slots(p, "momentum_buffer"), gradient, group["lr"], group["momentum"], push)
+        rule, push = (
+            look_ahead if group["nesterov"] else roll,
+            1 if first else 1 - group["dampening"],
+        )
+        self._apply(
+            rule,
+            p,
+            self._slots(p, "momentum_buffer"),
+            gradient,
+            group["lr"],
+            group["momentum"],
+            push,
+        )

@@ -26,8 +26,12 @@ def _suffix(f: PathLike | BinaryIO) -> str:
 
 
 def _arrays(obj: Any, suffix: str) -> dict[str, Any]:
-    if not isinstance(obj, Mapping) or not all(isinstance(key, str) and isinstance(x, Tensor) for key, x in obj.items()):
-        raise TypeError(f"a {suffix} file holds only a flat dict of tensors, such as a state_dict: save anything else as .pt")
+    if not isinstance(obj, Mapping) or not all(
+        isinstance(key, str) and isinstance(x, Tensor) for key, x in obj.items()
+    ):
+        raise TypeError(
+            f"a {suffix} file holds only a flat dict of tensors, such as a state_dict: save anything else as .pt"
+        )
     return {key: np.asarray(x._array, order="C") for key, x in obj.items()}
 
 
@@ -40,7 +44,9 @@ def save(obj: Any, f: PathLike | BinaryIO) -> None:
         if suffix == ".safetensors":
             stream.write(optional("safetensors.numpy", "safetensors").save(_arrays(obj, suffix)))
         elif suffix == ".npz":
-            with zipfile.ZipFile(stream, "w") as archive:  # np.savez would refuse a key named "file"
+            with zipfile.ZipFile(
+                stream, "w"
+            ) as archive:  # np.savez would refuse a key named "file"
                 for key, array in _arrays(obj, suffix).items():
                     with archive.open(f"{key}.npy", "w", force_zip64=True) as entry:
                         np.save(entry, array)
@@ -48,11 +54,16 @@ def save(obj: Any, f: PathLike | BinaryIO) -> None:
             write_archive(obj, stream)
 
 
-def load(f: PathLike | BinaryIO, map_location: Any = None, *, weights_only: bool | None = True) -> Any:
+def load(
+    f: PathLike | BinaryIO, map_location: Any = None, *, weights_only: bool | None = True
+) -> Any:
     """Read what `save`, or PyTorch's, wrote. Only with weights_only=False can a file run code."""
     if not callable(map_location) and not isinstance(map_location, dict):
         check_device(map_location)
-    suffix, name = _suffix(f), os.fspath(f) if isinstance(f, str | os.PathLike) else getattr(f, "name", "the file")
+    suffix, name = (
+        _suffix(f),
+        os.fspath(f) if isinstance(f, str | os.PathLike) else getattr(f, "name", "the file"),
+    )
     reader = optional("safetensors.numpy", "safetensors") if suffix == ".safetensors" else None
     with open(f, "rb") if isinstance(f, str | os.PathLike) else contextlib.nullcontext(f) as stream:
         if isinstance(stream, io.TextIOBase):
@@ -64,6 +75,12 @@ def load(f: PathLike | BinaryIO, map_location: Any = None, *, weights_only: bool
             return read_archive(stream, weights_only is not False)
         except MemoryError:
             raise
-        except Exception as error:  # a damaged file can fail in any way, and the user needs its name
-            kind = pickle.UnpicklingError if isinstance(error, pickle.UnpicklingError) else RuntimeError
+        except (
+            Exception
+        ) as error:  # a damaged file can fail in any way, and the user needs its name
+            kind = (
+                pickle.UnpicklingError
+                if isinstance(error, pickle.UnpicklingError)
+                else RuntimeError
+            )
             raise kind(f"cannot load {name}: {str(error) or type(error).__name__}") from error

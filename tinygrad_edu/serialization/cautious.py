@@ -4,7 +4,9 @@ import pickle
 from typing import Any
 
 
-class CautiousUnpickler(pickle._Unpickler):  # the Python one, whose memo cannot be made to allocate gigabytes
+class CautiousUnpickler(
+    pickle._Unpickler
+):  # the Python one, whose memo cannot be made to allocate gigabytes
     """Builds plain data. A subclass says what else may be named, and what may have its attributes set."""
 
     dispatch = pickle._Unpickler.dispatch.copy()
@@ -22,7 +24,9 @@ class CautiousUnpickler(pickle._Unpickler):  # the Python one, whose memo cannot
     def _build(self: Any) -> None:
         target, state = self.stack[-2:]
         if not self.may_build(target, state):
-            raise pickle.UnpicklingError(f"it sets attributes of a {type(target).__name__}, which could run code")
+            raise pickle.UnpicklingError(
+                f"it sets attributes of a {type(target).__name__}, which could run code"
+            )
         self.load_build()
 
     def _bytearray(self: Any) -> None:

@@ -31,8 +31,14 @@ def _open(stream: BinaryIO) -> zipfile.ZipFile:
             b"\x80": "it is a plain pickle, or in the format of PyTorch before 1.6: load it there and save it again",
             b"version https://git-lfs": "it is a Git LFS pointer: fetch the real file with `git lfs pull`",
         }
-        known = (cause for mark, cause in causes.items() if head.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(mark))
-        raise ValueError(next(known, "it is not a zip archive, as checkpoints are") if head else "it is empty")
+        known = (
+            cause
+            for mark, cause in causes.items()
+            if head.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(mark)
+        )
+        raise ValueError(
+            next(known, "it is not a zip archive, as checkpoints are") if head else "it is empty"
+        )
     try:
         archive = zipfile.ZipFile(stream)
     except zipfile.BadZipFile as error:
@@ -52,26 +58,42 @@ def read_npz(stream: BinaryIO) -> dict[str, Array]:
     for entry in archive.infolist():
         with archive.open(entry) as source:
             first = np.lib.format.read_magic(source) == (1, 0)
-            shape, _, dtype = (np.lib.format.read_array_header_1_0 if first else np.lib.format.read_array_header_2_0)(source)
+            shape, _, dtype = (
+                np.lib.format.read_array_header_1_0
+                if first
+                else np.lib.format.read_array_header_2_0
+            )(source)
             if math.prod(shape) * dtype.itemsize != entry.file_size - source.tell():
-                raise ValueError(f"the header of {entry.filename!r} claims other data than the file holds")
+                raise ValueError(
+                    f"the header of {entry.filename!r} claims other data than the file holds"
+                )
         with archive.open(entry) as source:
             arrays[entry.filename.removesuffix(".npy")] = np.lib.format.read_array(source)
     return arrays
 
 
-def _rebuild_tensor(storage: Tensor, offset: int, shape: Any, strides: Any, requires_grad: bool = False, *hooks: Any) -> Tensor:
+def _rebuild_tensor(
+    storage: Tensor, offset: int, shape: Any, strides: Any, requires_grad: bool = False, *hooks: Any
+) -> Tensor:
     array = storage._array
     if min((offset, *shape, *strides)) < 0:
-        raise ValueError(f"a tensor has a negative offset, size or stride: {offset}, {shape}, {strides}")
+        raise ValueError(
+            f"a tensor has a negative offset, size or stride: {offset}, {shape}, {strides}"
+        )
     steps = [stride * array.itemsize for stride in strides]
     try:
-        result: Tensor = wrap(np.ndarray(shape, array.dtype, array, offset * array.itemsize * (0 not in shape), steps))
-        reach = offset + sum((size - 1) * stride for size, stride in zip(shape, strides, strict=True))
+        result: Tensor = wrap(
+            np.ndarray(shape, array.dtype, array, offset * array.itemsize * (0 not in shape), steps)
+        )
+        reach = offset + sum(
+            (size - 1) * stride for size, stride in zip(shape, strides, strict=True)
+        )
         if 0 not in shape and reach >= array.size:
             raise ValueError
     except (TypeError, ValueError):
-        raise ValueError(f"a tensor of shape {shape} claims more data than its storage of {array.size} numbers holds") from None
+        raise ValueError(
+            f"a tensor of shape {shape} claims more data than its storage of {array.size} numbers holds"
+        ) from None
     result._memory = storage._memory
     return result.requires_grad_(requires_grad)
 
@@ -83,20 +105,38 @@ _SAFE: dict[tuple[str, str], Any] = {
     ("torch", "Size"): Size,
     ("torch", "device"): device,
     ("torch._utils", "_rebuild_tensor_v2"): _rebuild_tensor,
-    ("torch._utils", "_rebuild_parameter"): lambda data, requires_grad, hooks: nn.Parameter(data, requires_grad),
-    **{("torch", name): dtype for dtype in _dtypes.BY_NUMPY.values() for name in (dtype.numpy.name, storage_name(dtype))},
+    ("torch._utils", "_rebuild_parameter"): lambda data, requires_grad, hooks: nn.Parameter(
+        data, requires_grad
+    ),
+    **{
+        ("torch", name): dtype
+        for dtype in _dtypes.BY_NUMPY.values()
+        for name in (dtype.numpy.name, storage_name(dtype))
+    },
 }
 
 
 class _ArchiveUnpickler(CautiousUnpickler):
     def __init__(self, archive: zipfile.ZipFile, weights_only: bool) -> None:
         names = archive.namelist()
-        self.folder = next((name.removesuffix("data.pkl") for name in names if name.partition("/")[2] == "data.pkl"), None)
+        self.folder = next(
+            (
+                name.removesuffix("data.pkl")
+                for name in names
+                if name.partition("/")[2] == "data.pkl"
+            ),
+            None,
+        )
         if self.folder is None or f"{self.folder}constants.pkl" in names:
-            raise ValueError("this zip archive was not written by torch.save; TorchScript is not supported")
+            raise ValueError(
+                "this zip archive was not written by torch.save; TorchScript is not supported"
+            )
         super().__init__(io.BytesIO(archive.read(f"{self.folder}data.pkl")))
         self.archive, self.weights_only = archive, weights_only
-        self.swapped = f"{self.folder}byteorder" in names and archive.read(f"{self.folder}byteorder").decode() != sys.byteorder
+        self.swapped = (
+            f"{self.folder}byteorder" in names
+            and archive.read(f"{self.folder}byteorder").decode() != sys.byteorder
+        )
         self.storages: dict[Any, Tensor] = {}
 
     def find_class(self, module: str, name: str) -> Any:
@@ -106,14 +146,22 @@ class _ArchiveUnpickler(CautiousUnpickler):
             return found
         package = module.partition(".")[0]
         if package == "torch" and (name.endswith("Storage") or not self.weights_only):
-            advice = "convert the tensors to float32" if name.endswith("Storage") else "save its state_dict()"
-            raise pickle.UnpicklingError(f"it holds {module}.{name}, which tinygrad_edu does not have: in PyTorch, {advice}")
+            advice = (
+                "convert the tensors to float32"
+                if name.endswith("Storage")
+                else "save its state_dict()"
+            )
+            raise pickle.UnpicklingError(
+                f"it holds {module}.{name}, which tinygrad_edu does not have: in PyTorch, {advice}"
+            )
         if self.weights_only:
             raise pickle.UnpicklingError(
                 f"it holds {module}.{name}, which is more than tensors and plain data, and could run "
                 "code. If you trust the file, pass weights_only=False"
             )
-        if package == "tinygrad_edu":  # by public name, so that a saved model outlives this package's layout
+        if (
+            package == "tinygrad_edu"
+        ):  # by public name, so that a saved model outlives this package's layout
             for home in (nn, nn.functional, optim, optim.lr_scheduler):
                 if name in vars(home) and module.startswith(home.__name__):
                     return vars(home)[name]
@@ -124,7 +172,9 @@ class _ArchiveUnpickler(CautiousUnpickler):
         if (key, dtype) not in self.storages:
             entry = self.archive.getinfo(f"{self.folder}data/{key}")
             if count * dtype.itemsize != entry.file_size:
-                raise ValueError(f"a storage claims {count} numbers of {dtype}, but the file holds {entry.file_size} bytes for it")
+                raise ValueError(
+                    f"a storage claims {count} numbers of {dtype}, but the file holds {entry.file_size} bytes for it"
+                )
             raw = np.empty(entry.file_size, np.uint8)
             with self.archive.open(entry) as source:  # which checks the CRC on reaching the end
                 for start in range(0, raw.size, _CHUNK):
@@ -136,7 +186,9 @@ class _ArchiveUnpickler(CautiousUnpickler):
 
     def may_build(self, target: Any, state: Any) -> bool:
         """PyTorch keeps a state_dict's metadata as an attribute."""
-        return not self.weights_only or (type(target) is OrderedDict and type(state) is dict and set(state) <= {"_metadata"})
+        return not self.weights_only or (
+            type(target) is OrderedDict and type(state) is dict and set(state) <= {"_metadata"}
+        )
 
 
 def read_archive(stream: BinaryIO, weights_only: bool) -> Any:

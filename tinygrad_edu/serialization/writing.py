@@ -37,7 +37,9 @@ def storage_name(dtype: _dtypes.dtype) -> str:
     return dtype.tensor_name.removeprefix("torch.").replace("Tensor", "Storage")
 
 
-class _Pickler(pickle._Pickler):  # the Python one, since the C one insists on importing what it names
+class _Pickler(
+    pickle._Pickler
+):  # the Python one, since the C one insists on importing what it names
     def __init__(self, stream: BinaryIO) -> None:
         super().__init__(stream, protocol=2)
         self.storages: dict[Any, _Storage] = {}
@@ -52,29 +54,56 @@ class _Pickler(pickle._Pickler):  # the Python one, since the C one insists on i
     def persistent_id(self, obj: Any) -> Any:
         if type(obj) is not _Storage:
             return None
-        return "storage", _Name("torch", storage_name(_dtypes.from_numpy(obj.array.dtype))), obj.key, "cpu", obj.array.size
+        return (
+            "storage",
+            _Name("torch", storage_name(_dtypes.from_numpy(obj.array.dtype))),
+            obj.key,
+            "cpu",
+            obj.array.size,
+        )
 
     def reducer_override(self, obj: Any) -> Any:
         if isinstance(obj, Size | device):
-            return _Name("torch", type(obj).__name__), (tuple(obj) if isinstance(obj, Size) else str(obj),)
+            return _Name("torch", type(obj).__name__), (
+                tuple(obj) if isinstance(obj, Size) else str(obj),
+            )
         if not isinstance(obj, Tensor):
             return NotImplemented
         if isinstance(obj, nn.Parameter):
             obj.numel()  # raises for a lazy layer that has not run
-            return _Name("torch._utils", "_rebuild_parameter"), (obj.detach(), obj.requires_grad, OrderedDict())
+            return _Name("torch._utils", "_rebuild_parameter"), (
+                obj.detach(),
+                obj.requires_grad,
+                OrderedDict(),
+            )
         array = settle(obj) if is_dense(obj._array) else np.ascontiguousarray(obj._array)
         # Tensors over the very same memory, as tied weights are, share one storage.
         place = array.ctypes.data, array.size, array.dtype
-        storage = self.storages.setdefault(place, _Storage(str(len(self.storages)), array.ravel("K")))
+        storage = self.storages.setdefault(
+            place, _Storage(str(len(self.storages)), array.ravel("K"))
+        )
         strides = tuple(step // array.itemsize for step in array.strides)
-        return _Name("torch._utils", "_rebuild_tensor_v2"), (storage, 0, array.shape, strides, obj.requires_grad, OrderedDict())
+        return _Name("torch._utils", "_rebuild_tensor_v2"), (
+            storage,
+            0,
+            array.shape,
+            strides,
+            obj.requires_grad,
+            OrderedDict(),
+        )
 
 
 def write_archive(obj: Any, stream: BinaryIO) -> None:
     pickler = _Pickler(description := io.BytesIO())
     pickler.dump(obj)
-    entries: dict[str, Any] = {"data.pkl": description.getvalue(), "byteorder": sys.byteorder.encode()}
-    entries |= {f"data/{storage.key}": storage.array.view(np.uint8).data for storage in pickler.storages.values()}
+    entries: dict[str, Any] = {
+        "data.pkl": description.getvalue(),
+        "byteorder": sys.byteorder.encode(),
+    }
+    entries |= {
+        f"data/{storage.key}": storage.array.view(np.uint8).data
+        for storage in pickler.storages.values()
+    }
     with zipfile.ZipFile(stream, "w") as archive:
         for name, content in (entries | {"version": b"3\n"}).items():
             archive.writestr(zipfile.ZipInfo(f"archive/{name}"), content)

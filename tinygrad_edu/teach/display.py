@@ -22,7 +22,11 @@ def html_table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
 
     def row(cells: Sequence[str], tag: str) -> str:
         style = 'style="text-align: left; vertical-align: top; white-space: pre-wrap"'
-        return "<tr>" + "".join(f"<{tag} {style}>{html.escape(cell)}</{tag}>" for cell in cells) + "</tr>"
+        return (
+            "<tr>"
+            + "".join(f"<{tag} {style}>{html.escape(cell)}</{tag}>" for cell in cells)
+            + "</tr>"
+        )
 
     return f'<table class="tex2jax_ignore mathjax_ignore">{row(header, "th")}{"".join(row(cells, "td") for cells in rows)}</table>'
 
@@ -31,6 +35,9 @@ def text_table(header: Sequence[str], rows: Sequence[Sequence[str]], left: int) 
     """The first `left` columns are aligned left, and the rest right."""
     widths = [max(map(len, column)) for column in zip(header, *rows, strict=True)]
     return "\n".join(
-        "  ".join(cell.ljust(width) if i < left else cell.rjust(width) for i, (cell, width) in enumerate(zip(cells, widths, strict=True))).rstrip()
+        "  ".join(
+            cell.ljust(width) if i < left else cell.rjust(width)
+            for i, (cell, width) in enumerate(zip(cells, widths, strict=True))
+        ).rstrip()
         for cells in (header, *rows)
     )

@@ -17,7 +17,10 @@ def _cells(step: Step) -> list[str]:
     values = {"value" if leaf else "y": step.value or f"shape {node.shape}"} | step.saved
     incoming = [f"{'gradient' if leaf else 'dy'} = {step.gradient}"]
     if len(step.parts) > 1:
-        incoming += [f"{len(step.parts)} paths add up:", *(f"  {text} from {source.name}" for source, text in step.parts)]
+        incoming += [
+            f"{len(step.parts)} paths add up:",
+            *(f"  {text} from {source.name}" for source, text in step.parts),
+        ]
     return [
         f"{step.name} ({step.op}{f' in {path or kind}' if kind else ''})",
         "" if leaf else describe_line(node.line),
@@ -35,7 +38,9 @@ def explain(loss: Tensor, gradient: Tensor | None = None) -> Report:
     """
     rows = [_cells(step) for step in trace(loss, gradient, sys._getframe(1))]
     paragraphs = [
-        "\n   ".join([f"{number}. {title}", *(line for cell in cells for line in cell.splitlines())])
+        "\n   ".join(
+            [f"{number}. {title}", *(line for cell in cells for line in cell.splitlines())]
+        )
         for number, (title, *cells) in enumerate(rows, 1)
     ]
     header = "tensor", "line", "derivative", "values", "gradient in", "gradients out"

@@ -30,7 +30,10 @@ def evaluating(model: nn.Module) -> Iterator[None]:
 def _multiply_adds(op: Any, args: Sequence[Any], y: Tracked) -> int:
     if op in (ops.Linear, ops.MatMul):
         return y._array.size * int(args[0].shape[-1])
-    if op in (ops.Convolution, ops.ConvTranspose):  # each pixel on the small side meets one whole filter
+    if op in (
+        ops.Convolution,
+        ops.ConvTranspose,
+    ):  # each pixel on the small side meets one whole filter
         return (y if op is ops.Convolution else args[0])._array.size * math.prod(args[1].shape[1:])
     return int(args[0].numel() * y._array.shape[-1]) if op is ops.Lstm else 0
 
@@ -62,8 +65,14 @@ def summary(model: nn.Module, input_shape: Sequence[int] | Tensor) -> Report:
     The shape includes the batch, as in (1, 3, 32, 32); or pass an input itself. Multiply-adds are
     those of matrix products and convolutions.
     """
-    first = next((module for module in model.modules() if any(module.named_parameters(recurse=False))), None)
-    dtype = _dtypes.int64 if isinstance(first, nn.Embedding) else next((p.dtype for _, p in model.named_parameters()), None)
+    first = next(
+        (module for module in model.modules() if any(module.named_parameters(recurse=False))), None
+    )
+    dtype = (
+        _dtypes.int64
+        if isinstance(first, nn.Embedding)
+        else next((p.dtype for _, p in model.named_parameters()), None)
+    )
     x = input_shape if isinstance(input_shape, Tensor) else zeros(tuple(input_shape), dtype=dtype)
     counter = _Counter(model)
     with contextlib.ExitStack() as stack:
@@ -75,9 +84,19 @@ def summary(model: nn.Module, input_shape: Sequence[int] | Tensor) -> Report:
 
     rows, counted = [], set()  # type: ignore[var-annotated]
     for module, shape, cost in counter.rows:
-        own = {p for _, p in module.named_parameters(recurse=False)} - counted  # a shared weight counts once
+        own = {
+            p for _, p in module.named_parameters(recurse=False)
+        } - counted  # a shared weight counts once
         counted |= own
-        rows.append([counter.paths[module] or "(model)", type(module).__name__, shape, f"{sum(p.numel() for p in own):,}", f"{cost:,}"])
+        rows.append(
+            [
+                counter.paths[module] or "(model)",
+                type(module).__name__,
+                shape,
+                f"{sum(p.numel() for p in own):,}",
+                f"{cost:,}",
+            ]
+        )
     total = sum(p.numel() for _, p in model.named_parameters())
     rows.append(["total", "", "", f"{total:,}", f"{sum(cost for _, _, cost in counter.rows):,}"])
     header = "layer", "kind", "output shape", "parameters", "multiply-adds"

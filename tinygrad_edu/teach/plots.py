@@ -34,14 +34,22 @@ def _literal(text: str) -> str:
 
 def plot_history(history: Mapping[str, Sequence[float]]) -> Any:
     """Training curves: a panel for each measure, with its `val_` twin dashed."""
-    names = [name for name in history if name not in ("epoch", "seconds") and not name.startswith("val_")]
+    names = [
+        name for name in history if name not in ("epoch", "seconds") and not name.startswith("val_")
+    ]
     if not names:
         raise ValueError("the history is empty: train for at least one epoch")
     figure, panels = new_figure(4.5 * len(names), 3.2, 1, len(names))
     for name, axes in zip(names, panels, strict=True):
         for key, label, style in ((name, "training", "-"), (f"val_{name}", "validation", "--")):
             if values := list(history.get(key, ())):
-                axes.plot(range(1, len(values) + 1), values, style, marker="." if len(values) < 30 else None, label=label)
+                axes.plot(
+                    range(1, len(values) + 1),
+                    values,
+                    style,
+                    marker="." if len(values) < 30 else None,
+                    label=label,
+                )
         wide = min(history[name]) > 0 and max(history[name]) > 100 * min(history[name])
         axes.set(xlabel="epoch", ylabel=_literal(name), yscale="log" if wide else "linear")
         axes.xaxis.get_major_locator().set_params(integer=True)
@@ -49,10 +57,15 @@ def plot_history(history: Mapping[str, Sequence[float]]) -> Any:
     return figure
 
 
-def plot_descent(loss: Callable[[Tensor, Tensor], Any], paths: Any, labels: tuple[str, str] = ("x", "y")) -> Any:
+def plot_descent(
+    loss: Callable[[Tensor, Tensor], Any], paths: Any, labels: tuple[str, str] = ("x", "y")
+) -> Any:
     """A path of (x, y) points, or a dict of such paths with a panel each, over the contours of loss(x, y)."""
     named = paths if isinstance(paths, Mapping) else {"descent": paths}
-    points = {name: np.array([[tensor(value).item() for value in point] for point in path]) for name, path in named.items()}
+    points = {
+        name: np.array([[tensor(value).item() for value in point] for point in path])
+        for name, path in named.items()
+    }
     every = np.concatenate(list(points.values()))
     if every.shape[1:] != (2,) or not np.isfinite(every).all():
         raise ValueError("a path must be a list of finite (x, y) points")
@@ -63,9 +76,19 @@ def plot_descent(loss: Callable[[Tensor, Tensor], Any], paths: Any, labels: tupl
         heights = [[float(loss(x, y)) for x in tensor(xs)] for y in tensor(ys)]
     figure, panels = new_figure(1 + 4 * len(points), 4, 1, len(points))
     # Levels crowd toward the bottom, where a bowl is flat.
-    levels = np.nanmin(heights) + (np.nanmax(heights) - np.nanmin(heights) or 1) * np.linspace(0, 1, 21) ** 2
+    levels = (
+        np.nanmin(heights)
+        + (np.nanmax(heights) - np.nanmin(heights) or 1) * np.linspace(0, 1, 21) ** 2
+    )
     for (name, path), axes in zip(points.items(), panels, strict=True):
-        surface = axes.contourf(xs, ys, heights, levels, cmap="Blues", norm=optional("matplotlib.colors", "teach").BoundaryNorm(levels, 256))
+        surface = axes.contourf(
+            xs,
+            ys,
+            heights,
+            levels,
+            cmap="Blues",
+            norm=optional("matplotlib.colors", "teach").BoundaryNorm(levels, 256),
+        )
         axes.plot(*path.T, ".-", color="tab:red", linewidth=1)
         axes.set(xlabel=_literal(labels[0]), ylabel=_literal(labels[1]), title=_literal(name))
     figure.colorbar(surface, label="loss", format="%.3g")
@@ -74,10 +97,16 @@ def plot_descent(loss: Callable[[Tensor, Tensor], Any], paths: Any, labels: tupl
 
 def plot_gradients(model: nn.Module) -> Any:
     """The root mean square of each weight's gradient, to show it vanishing or exploding with depth."""
-    sizes = {name: float(p.grad.double().square().mean()) ** 0.5 for name, p in model.named_parameters() if p.grad is not None}
+    sizes = {
+        name: float(p.grad.double().square().mean()) ** 0.5
+        for name, p in model.named_parameters()
+        if p.grad is not None
+    }
     if not sizes:
         raise ValueError("no parameter has a gradient: call loss.backward() first")
-    sizes = {name: size for name, size in sizes.items() if "bias" not in name.rpartition(".")[2]} or sizes
+    sizes = {
+        name: size for name, size in sizes.items() if "bias" not in name.rpartition(".")[2]
+    } or sizes
     figure, (axes,) = new_figure(6, 1 + 0.3 * len(sizes))
     axes.barh([*map(_literal, sizes)], list(sizes.values()), log=max(sizes.values()) > 0)
     axes.invert_yaxis()
@@ -112,7 +141,10 @@ def plot_filters(layer: nn.Conv2d, most: int = 64) -> Any:
 def plot_feature_maps(model: nn.Module, layer: nn.Module, image: Tensor, most: int = 64) -> Any:
     """What each channel of `layer` gives when `model` sees one (channels, height, width) image."""
     seen: list[Array] = []
-    with layer.register_forward_hook(lambda _, inputs, y: seen.append(y.numpy(force=True).copy())), evaluating(model):
+    with (
+        layer.register_forward_hook(lambda _, inputs, y: seen.append(y.numpy(force=True).copy())),
+        evaluating(model),
+    ):
         model(image if image.ndim == 4 else image.unsqueeze(0))
     if not seen or seen[0].ndim != 4:
         raise ValueError("`layer` must be a part of `model` that gives images")

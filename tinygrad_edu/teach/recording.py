@@ -38,5 +38,7 @@ class record(Observer):
         if running and running[0] not in self._paths:
             self._paths[running[0]] = {module: path for path, module in running[0].named_modules()}
             NAMES.update({p._node: name for name, p in running[0].named_parameters() if p._node})
-        modules = tuple((self._paths[running[0]].get(module, ""), type(module).__name__) for module in running)
+        modules = tuple(
+            (self._paths[running[0]].get(module, ""), type(module).__name__) for module in running
+        )
         NOTES[result._node] = Note(result._array.copy(), modules)

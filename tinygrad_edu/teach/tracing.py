@@ -27,7 +27,11 @@ def brief(array: Any) -> str:
     array = np.asarray(array)
     if array.size > SMALL:
         return f"shape {array.shape}, norm {np.linalg.norm(array.astype(np.float64).ravel()):.4g}"
-    return re.sub(r"\s+", " ", np.array2string(array, separator=", ", formatter={"float_kind": lambda x: f"{x + 0:.4g}"}))
+    return re.sub(
+        r"\s+",
+        " ",
+        np.array2string(array, separator=", ", formatter={"float_kind": lambda x: f"{x + 0:.4g}"}),
+    )
 
 
 @dataclass(eq=False)
@@ -45,14 +49,22 @@ class Step:
     @property
     def op(self) -> str:
         op = self.node.recipe.op
-        return "leaf" if isinstance(self.node, Leaf) else op.title if op else re.sub(r"Backward\d*$", "", self.node.name())
+        return (
+            "leaf"
+            if isinstance(self.node, Leaf)
+            else op.title
+            if op
+            else re.sub(r"Backward\d*$", "", self.node.name())
+        )
 
     @property
     def formula(self) -> str:
         node = self.node.edges[0] if isinstance(self.node, Output) else self.node
         source = node and (node.recipe.op or getattr(node, "function", None))
         if source is None:
-            return "y = a piece of x, so dx = dy in that piece's place." * isinstance(node, Gathering)
+            return "y = a piece of x, so dx = dy in that piece's place." * isinstance(
+                node, Gathering
+            )
         return " ".join((source.__doc__ or "").split())
 
 
@@ -79,22 +91,34 @@ class _Tracer(Observer):
 
     def step(self, node: Node) -> Step:
         if node not in self.steps:
-            name, tensor = self.variables.get(node, (NAMES.get(node), getattr(node, "variable", None)))
+            name, tensor = self.variables.get(
+                node, (NAMES.get(node), getattr(node, "variable", None))
+            )
             step = self.steps[node] = Step(node, name)
             if name is None:
                 self.counts[step.op] += 1
                 step.name = f"{step.op}_{self.counts[step.op]}"
-            value = NOTES[node].value if node in NOTES else node.saved[OUTPUT] if node.saved else None
+            value = (
+                NOTES[node].value if node in NOTES else node.saved[OUTPUT] if node.saved else None
+            )
             value = tensor._array if value is None and tensor is not None else value
             step.value = None if value is None else brief(value)
         return self.steps[node]
 
     def after_backward(self, node: Node, dy: Value, sent: list[tuple[Node, Value]]) -> None:
-        if isinstance(node, Gathering):  # its outputs stand for it; the last of them shows what it sent
-            step, symbols = next(each for each in reversed(self.visited) if each.node.edges == [node]), []
+        if isinstance(
+            node, Gathering
+        ):  # its outputs stand for it; the last of them shows what it sent
+            step, symbols = (
+                next(each for each in reversed(self.visited) if each.node.edges == [node]),
+                [],
+            )
         else:
             step = self.step(node)
-            step.gradient, symbols = brief(dy), [node.recipe.names[place] for place, _ in node.recipe.steps]
+            step.gradient, symbols = (
+                brief(dy),
+                [node.recipe.names[place] for place, _ in node.recipe.steps],
+            )
             saved = [(place, node.checked()[place]) for place in node.recipe.values]
             step.saved = {
                 "y" if place == OUTPUT else node.recipe.names[place]: brief(value)
@@ -105,8 +129,12 @@ class _Tracer(Observer):
         if not isinstance(node, Output):
             for i, (edge, grad) in enumerate(sent):
                 target, text = self.step(edge), brief(fit(grad, edge, False))
-                summed = " (summed over the axes that were broadcast)" * (grad.size > math.prod(edge.shape))
-                summed += " (from all the outputs of this call)" * (isinstance(node, Gathering) and len(dy) > 1)
+                summed = " (summed over the axes that were broadcast)" * (
+                    grad.size > math.prod(edge.shape)
+                )
+                summed += " (from all the outputs of this call)" * (
+                    isinstance(node, Gathering) and len(dy) > 1
+                )
                 step.sent.append((symbols[i] if symbols else "x", target, text + summed))
                 target.parts.append((step, text))
 

@@ -18,13 +18,19 @@ def _tensor(data: Any) -> Tensor:
 def to_loader(data: Any, batch_size: int, shuffle: bool, labelled: bool = True) -> Any:
     """A loader for an (inputs, targets) pair, a dataset or a list of examples. A loader stays as it is."""
     if isinstance(data, Iterator):
-        raise TypeError("the data would run out after one pass: give a list, a dataset or a DataLoader, not an iterator")
+        raise TypeError(
+            "the data would run out after one pass: give a list, a dataset or a DataLoader, not an iterator"
+        )
     if isinstance(data, DataLoader):
         return data
-    examples = isinstance(data, Dataset) or (isinstance(data, list) and all(isinstance(item, tuple) for item in data))
+    examples = isinstance(data, Dataset) or (
+        isinstance(data, list) and all(isinstance(item, tuple) for item in data)
+    )
     if not examples and (isinstance(data, tuple | list | Tensor) or hasattr(data, "__array__")):
         if labelled and not (isinstance(data, tuple | list) and len(data) == 2):
-            raise TypeError("the data must be a pair (inputs, targets), a list of (input, target) tuples, a dataset or a DataLoader")
+            raise TypeError(
+                "the data must be a pair (inputs, targets), a list of (input, target) tuples, a dataset or a DataLoader"
+            )
         data = TensorDataset(*map(_tensor, data if labelled else [data]))
     if isinstance(data, Sized) and not len(data):
         raise ValueError("the data is empty")
@@ -33,7 +39,10 @@ def to_loader(data: Any, batch_size: int, shuffle: bool, labelled: bool = True) 
 
 def as_input(x: Tensor, model: nn.Module) -> Tensor:
     """Numbers in the model's dtype, with a list of them as a column. An embedding's indices stay."""
-    if not isinstance(x, Tensor) or (not x.is_floating_point() and any(isinstance(part, nn.Embedding) for part in model.modules())):
+    if not isinstance(x, Tensor) or (
+        not x.is_floating_point()
+        and any(isinstance(part, nn.Embedding) for part in model.modules())
+    ):
         return x
     dtype = next((p.dtype for _, p in model.named_parameters()), _dtypes.get_default_dtype())
     return (x.unsqueeze(1) if x.ndim == 1 else x).to(dtype)
@@ -45,12 +54,17 @@ def as_target(y: Tensor, prediction: Tensor) -> Tensor:
         return y
     if y.squeeze().shape == prediction.squeeze().shape:
         return y.to(prediction.dtype).reshape(prediction.shape)
+    if prediction.ndim == 2 and y.shape == (len(prediction), 1) and not y.is_floating_point():
+        y = y.squeeze(1)
     return y if y.is_floating_point() else y.long()
 
 
 def count_correct(prediction: Tensor, y: Tensor, loss: Any) -> float | None:
     """The share of right answers, if the loss is one for classes."""
-    if isinstance(loss, nn.BCELoss | nn.BCEWithLogitsLoss) or loss in (F.binary_cross_entropy, F.binary_cross_entropy_with_logits):
+    if isinstance(loss, nn.BCELoss | nn.BCEWithLogitsLoss) or loss in (
+        F.binary_cross_entropy,
+        F.binary_cross_entropy_with_logits,
+    ):
         middle = 0.5 if isinstance(loss, nn.BCELoss) or loss is F.binary_cross_entropy else 0
         return float(((prediction._array > middle) == (y._array > 0.5)).mean())
     if not isinstance(prediction, Tensor) or prediction.ndim < 2:

@@ -20,13 +20,26 @@ FORMAT = 1  # of a Checkpoint's file
 class EarlyStopping:
     """Stop once `monitor` has not improved for `patience` epochs, and go back to the best weights."""
 
-    def __init__(self, patience: int = 3, monitor: str = "val_loss", min_delta: float = 0.0, restore_best: bool = True) -> None:
-        self.patience, self.monitor, self.min_delta, self.restore_best = patience, monitor, min_delta, restore_best
+    def __init__(
+        self,
+        patience: int = 3,
+        monitor: str = "val_loss",
+        min_delta: float = 0.0,
+        restore_best: bool = True,
+    ) -> None:
+        self.patience, self.monitor, self.min_delta, self.restore_best = (
+            patience,
+            monitor,
+            min_delta,
+            restore_best,
+        )
         self.best_weights: Any = None
 
     def __call__(self, run: Run) -> None:
         if self.monitor not in run.history:
-            raise ValueError(f"EarlyStopping watches {self.monitor!r}, but the history has only {list(run.history)}: pass validation= to fit")
+            raise ValueError(
+                f"EarlyStopping watches {self.monitor!r}, but the history has only {list(run.history)}: pass validation= to fit"
+            )
         sign, best, best_epoch = -1 if "accuracy" in self.monitor else 1, math.inf, 0
         for epoch, value in enumerate(run.history[self.monitor], 1):
             if sign * value < best - self.min_delta:
@@ -62,11 +75,18 @@ class Checkpoint:
         self.path, self.also = Path(path), list(also)
 
     def _parts(self, run: Run) -> list[Any]:
-        return [*(callback for callback in run.callbacks if hasattr(callback, "state_dict")), *self.also]
+        return [
+            *(callback for callback in run.callbacks if hasattr(callback, "state_dict")),
+            *self.also,
+        ]
 
     def __call__(self, run: Run) -> None:
         kind, words, *rest = np.random.get_state()
-        streams = [[each.get_state() for each in _generators(run)], random.getstate(), (kind, np.asarray(words).tolist(), *rest)]
+        streams = [
+            [each.get_state() for each in _generators(run)],
+            random.getstate(),
+            (kind, np.asarray(words).tolist(), *rest),
+        ]
         state = {
             "format": FORMAT,
             "model": run.model.state_dict(),
@@ -82,20 +102,28 @@ class Checkpoint:
     def before_training(self, run: Run) -> None:
         if ranks.index() == 0:
             self.path.parent.mkdir(parents=True, exist_ok=True)
-        state = ranks.gather(load(self.path) if ranks.index() == 0 and self.path.exists() else None)[0]
+        state = ranks.gather(
+            load(self.path) if ranks.index() == 0 and self.path.exists() else None
+        )[0]
         if state is None:
             return
         if not isinstance(state, dict) or state.get("format") != FORMAT:
-            raise ValueError(f"{self.path} is not a checkpoint that this version of fit can resume: choose another path")
+            raise ValueError(
+                f"{self.path} is not a checkpoint that this version of fit can resume: choose another path"
+            )
         if len(state["parts"]) != len(self._parts(run)) or len(state["random"]) != ranks.count():
-            raise ValueError(f"{self.path} comes from a run with other callbacks, or another number of ranks")
+            raise ValueError(
+                f"{self.path} comes from a run with other callbacks, or another number of ranks"
+            )
         weights = copy.deepcopy(run.model.state_dict())
         try:
             run.model.load_state_dict(state["model"])
             run.optimizer.load_state_dict(state["optimizer"])
         except (RuntimeError, ValueError) as error:
             run.model.load_state_dict(weights)
-            raise ValueError(f"{self.path} comes from another model or optimizer; delete it to start afresh. {error}") from None
+            raise ValueError(
+                f"{self.path} comes from another model or optimizer; delete it to start afresh. {error}"
+            ) from None
         for part, saved in zip(self._parts(run), state["parts"], strict=True):
             part.load_state_dict(saved)
         ours, python, numpy = state["random"][ranks.index()]

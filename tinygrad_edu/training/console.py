@@ -32,11 +32,22 @@ class Console:
 
     def show_epoch(self, always: bool = False) -> None:
         epoch = self.history.epochs
-        if self.visible and epoch > self.shown and (always or epoch == 1 or epoch % self.every == 0):
+        if (
+            self.visible
+            and epoch > self.shown
+            and (always or epoch == 1 or epoch % self.every == 0)
+        ):
             header, rows = self.history.table()
             self.bar.clear()
             for cells in [rows[-1]] if self.headed else [header, rows[-1]]:
-                print("  ".join(cell.rjust(max(len(name), 9)) for cell, name in zip(cells, header, strict=True)), file=sys.stdout, flush=True)
+                print(
+                    "  ".join(
+                        cell.rjust(max(len(name), 9))
+                        for cell, name in zip(cells, header, strict=True)
+                    ),
+                    file=sys.stdout,
+                    flush=True,
+                )
             self.shown, self.headed = epoch, True
 
     def close(self) -> None:
@@ -47,13 +58,20 @@ class Console:
 @contextlib.contextmanager
 def uninterrupted() -> Iterator[None]:
     """Hold back a first Ctrl-C until the block ends, so that a finished epoch gets saved."""
-    if threading.current_thread() is not threading.main_thread() or signal.getsignal(signal.SIGINT) is not signal.default_int_handler:
+    if (
+        threading.current_thread() is not threading.main_thread()
+        or signal.getsignal(signal.SIGINT) is not signal.default_int_handler
+    ):
         yield
         return
-    signal.signal(signal.SIGINT, lambda *_: signal.signal(signal.SIGINT, signal.default_int_handler))
+    signal.signal(
+        signal.SIGINT, lambda *_: signal.signal(signal.SIGINT, signal.default_int_handler)
+    )
     try:
         yield
     finally:
-        pressed = signal.signal(signal.SIGINT, signal.default_int_handler) is signal.default_int_handler
+        pressed = (
+            signal.signal(signal.SIGINT, signal.default_int_handler) is signal.default_int_handler
+        )
     if pressed:
         raise KeyboardInterrupt

@@ -24,8 +24,13 @@ class History(dict[str, list[float]]):
     def table(self) -> tuple[list[str], list[list[str]]]:
         """The header and the rows, in cells wide enough for rows to be printed one at a time."""
         spell = {"seconds": "{:.1f}", "accuracy": "{:.2%}", "val_accuracy": "{:.2%}"}
-        columns = [[spell.get(name, "{:.4g}").format(value) for value in values] for name, values in self.items()]
-        return ["epoch", *self], [[str(epoch), *cells] for epoch, cells in enumerate(zip(*columns, strict=False), 1)]
+        columns = [
+            [spell.get(name, "{:.4g}").format(value) for value in values]
+            for name, values in self.items()
+        ]
+        return ["epoch", *self], [
+            [str(epoch), *cells] for epoch, cells in enumerate(zip(*columns, strict=False), 1)
+        ]
 
     def __repr__(self) -> str:
         return text_table(*self.table(), left=0)
@@ -39,13 +44,23 @@ class History(dict[str, list[float]]):
 
     def save(self, path: PathLike) -> None:
         """Write JSON. That has no NaN or infinity, so those become the strings "nan" and "inf"."""
-        plain = {name: [value if math.isfinite(value) else str(value) for value in values] for name, values in self.items()}
+        plain = {
+            name: [value if math.isfinite(value) else str(value) for value in values]
+            for name, values in self.items()
+        }
         with replacing(path) as file:
             file.write(json.dumps(plain, indent=1).encode())
 
     @classmethod
     def load(cls, path: PathLike) -> "History":
         try:
-            return cls({name: [*map(float, values)] for name, values in json.loads(Path(path).read_bytes()).items()})
+            return cls(
+                {
+                    name: [*map(float, values)]
+                    for name, values in json.loads(Path(path).read_bytes()).items()
+                }
+            )
         except (ValueError, TypeError, AttributeError) as error:
-            raise ValueError(f"cannot load {path}: it is not a history, with a list of numbers for each name ({error})") from None
+            raise ValueError(
+                f"cannot load {path}: it is not a history, with a list of numbers for each name ({error})"
+            ) from None

@@ -31,7 +31,9 @@ class Run:
     stop: bool = False
 
 
-def _one_pass(model: nn.Module, batches: Iterable[Any], loss: Loss, optimizer: Optimizer | None) -> dict[str, float]:
+def _one_pass(
+    model: nn.Module, batches: Iterable[Any], loss: Loss, optimizer: Optimizer | None
+) -> dict[str, float]:
     """The mean loss and accuracy over the batches, with a step after each if there is an optimizer."""
     totals: Counter[str] = Counter()
     for batch in batches:
@@ -56,13 +58,24 @@ def _one_pass(model: nn.Module, batches: Iterable[Any], loss: Loss, optimizer: O
     for theirs in ranks.gather(totals):
         everyone.update(theirs)
     if not (count := everyone.pop("examples", 0)):
-        raise ValueError("the loader gave no batch: is the data shorter than batch_size, with drop_last=True?")
+        raise ValueError(
+            "the loader gave no batch: is the data shorter than batch_size, with drop_last=True?"
+        )
     return {name: total / count for name, total in everyone.items()}
 
 
 def fit(
-    model: nn.Module, data: Any, *, loss: Loss, optimizer: Optimizer, epochs: int = 1, batch_size: int = 32, validation: Any = None,
-    shuffle: bool = True, callbacks: Sequence[Callable[[Run], Any]] = (), verbose: bool = True,
+    model: nn.Module,
+    data: Any,
+    *,
+    loss: Loss,
+    optimizer: Optimizer,
+    epochs: int = 1,
+    batch_size: int = 32,
+    validation: Any = None,
+    shuffle: bool = True,
+    callbacks: Sequence[Callable[[Run], Any]] = (),
+    verbose: bool = True,
 ) -> History:
     """Train `model`, and return what was measured in each epoch.
 
@@ -71,7 +84,9 @@ def fit(
     after every epoch. After Ctrl-C, the KeyboardInterrupt's `history` has the finished epochs.
     """
     if isinstance(loss, type) or not callable(loss) or not isinstance(optimizer, Optimizer):
-        raise TypeError("fit takes a loss such as nn.MSELoss(), and an optimizer such as optim.SGD(model.parameters(), lr=0.01)")
+        raise TypeError(
+            "fit takes a loss such as nn.MSELoss(), and an optimizer such as optim.SGD(model.parameters(), lr=0.01)"
+        )
     if isinstance(model, distributed.DistributedDataParallel):
         model = model.module  # the loop does its averaging
     validation = None if validation is None else to_loader(validation, batch_size, False)
@@ -88,7 +103,10 @@ def fit(
             measures = _one_pass(model.train(), batches, loss, optimizer)
             ranks.share_buffers(model)
             if validation is not None:
-                measures |= {f"val_{name}": value for name, value in evaluate(model, validation, loss=loss).items()}
+                measures |= {
+                    f"val_{name}": value
+                    for name, value in evaluate(model, validation, loss=loss).items()
+                }
             with uninterrupted():
                 run.history.add(measures | {"seconds": time.perf_counter() - started})
                 console.show_epoch()

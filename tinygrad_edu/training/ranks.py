@@ -44,7 +44,9 @@ def average(model: nn.Module, examples: int) -> None:
 
 def my_batches(loader: Any, epoch: int = 0) -> Iterable[Any]:
     """This rank's share of each batch, or None where a short batch has nothing left for it."""
-    if hasattr(loader.sampler, "set_epoch"):  # a DistributedSampler has dealt the examples out already
+    if hasattr(
+        loader.sampler, "set_epoch"
+    ):  # a DistributedSampler has dealt the examples out already
         loader.sampler.set_epoch(epoch)
         return loader  # type: ignore[no-any-return]
     return loader if count() == 1 else _shares(loader)  # type: ignore[no-any-return]
@@ -52,8 +54,12 @@ def my_batches(loader: Any, epoch: int = 0) -> Iterable[Any]:
 
 def _shares(loader: Any) -> Iterator[Any]:
     if loader.batch_sampler is None or isinstance(loader.dataset, IterableDataset):
-        raise ValueError("under MPI, fit needs a dataset with indices and a loader that makes the batches")
-    draw_seed(loader.generator)  # as iterating the loader would, so that the shuffle is a single process's
+        raise ValueError(
+            "under MPI, fit needs a dataset with indices and a loader that makes the batches"
+        )
+    draw_seed(
+        loader.generator
+    )  # as iterating the loader would, so that the shuffle is a single process's
     for indices in gather(list(loader.batch_sampler))[0]:
         mine = indices[index() :: count()]
         yield loader.collate_fn(fetch(loader.dataset, mine)) if mine else None

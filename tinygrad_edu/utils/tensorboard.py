@@ -28,7 +28,11 @@ class SummaryWriter(_Writer):
         found = super().__getattribute__(name)
         if not name.startswith("add_"):
             return found
-        return functools.wraps(found)(lambda *args, **kwargs: found(*map(_plain, args), **_plain(kwargs)))
+        return functools.wraps(found)(
+            lambda *args, **kwargs: found(*map(_plain, args), **_plain(kwargs))
+        )
 
     def add_graph(self, *args: Any, **kwargs: Any) -> None:
-        raise NotImplementedError("tinygrad_edu does not have add_graph: tinygrad_edu.teach.draw(loss) draws the graph")
+        raise NotImplementedError(
+            "tinygrad_edu does not have add_graph: tinygrad_edu.teach.draw(loss) draws the graph"
+        )

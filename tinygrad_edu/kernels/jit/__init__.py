@@ -7,7 +7,18 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from . import copy, cpu, elementwise, lstm, pool, product, softmax, team, twister, winograd
 
-__all__ = ["copy", "cpu", "elementwise", "lstm", "pool", "product", "softmax", "team", "twister", "winograd"]
+__all__ = [
+    "copy",
+    "cpu",
+    "elementwise",
+    "lstm",
+    "pool",
+    "product",
+    "softmax",
+    "team",
+    "twister",
+    "winograd",
+]
 
 
 def __getattr__(name: str) -> ModuleType:

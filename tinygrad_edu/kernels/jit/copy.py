@@ -8,7 +8,9 @@ _BLOCK = 64  # squares this wide are read and written within the L1 cache
 
 
 @Kernel
-def transpose(part: Symbol, parts: Symbol, x: Span, out: Span, height: Symbol, width: Symbol) -> None:
+def transpose(
+    part: Symbol, parts: Symbol, x: Span, out: Span, height: Symbol, width: Symbol
+) -> None:
     """out[n, j, i] = x[n, i, j]"""
     lanes = writer.lanes
     down, across = (height + (_BLOCK - 1)) // _BLOCK, (width + (_BLOCK - 1)) // _BLOCK
@@ -29,13 +31,24 @@ def transpose(part: Symbol, parts: Symbol, x: Span, out: Span, height: Symbol, w
 
 
 @Kernel
-def pad(part: Symbol, parts: Symbol, x: Span, out: Span, inner: list[Symbol], outer: list[Symbol], corner: list[Symbol]) -> None:
+def pad(
+    part: Symbol,
+    parts: Symbol,
+    x: Span,
+    out: Span,
+    inner: list[Symbol],
+    outer: list[Symbol],
+    corner: list[Symbol],
+) -> None:
     """Put each `inner`-shaped plane of x at `corner` in an `outer`-shaped plane of zeros."""
     (height, width), (tall, wide), (top, left) = inner, outer, corner
     for row in loop(*share(x.size // (height * width) * tall, part, parts)):
         y, target = row % tall - top, out.after(row * wide)
         inside = (y >= 0) & (y < height)
-        for start, count in [(0, where(inside, left, wide)), (left + width, where(inside, wide - left - width, 0))]:
+        for start, count in [
+            (0, where(inside, left, wide)),
+            (left + width, where(inside, wide - left - width, 0)),
+        ]:
             for j, real in vectors(count):
                 target.store(start + j, 0, real)
         with when(inside):
@@ -45,7 +58,16 @@ def pad(part: Symbol, parts: Symbol, x: Span, out: Span, inner: list[Symbol], ou
 
 
 @Kernel
-def overlap(part: Symbol, parts: Symbol, x: Span, out: Span, shape: list[Symbol], width: Symbol, step: Symbol, margin: Symbol) -> None:
+def overlap(
+    part: Symbol,
+    parts: Symbol,
+    x: Span,
+    out: Span,
+    shape: list[Symbol],
+    width: Symbol,
+    step: Symbol,
+    margin: Symbol,
+) -> None:
     """out = zeros, then out[row, i * step - margin + j] += x[row, i, j] wherever that is inside."""
     count, length = shape
     low, high = share(out.size // width, part, parts)
@@ -58,6 +80,9 @@ def overlap(part: Symbol, parts: Symbol, x: Span, out: Span, shape: list[Symbol]
             start, end = where(at < 0, -at, 0), least(length, width - at)
             # Rows take turns, because a load that overlaps a recent store has to wait for it.
             for row in loop(first, where(start < end, stop, first)):
-                source, target = x.after((row * count + i) * length + start), out.after(row * width + at + start)
+                source, target = (
+                    x.after((row * count + i) * length + start),
+                    out.after(row * width + at + start),
+                )
                 for j, real in vectors(end - start):
                     target.store(j, target.load(j, real) + source.load(j, real), real)

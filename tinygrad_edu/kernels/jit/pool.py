@@ -12,7 +12,17 @@ from .team import Kernel
 class _Place:
     """One vector of one output pixel, and the box of input pixels that it pools."""
 
-    def __init__(self, pixel: Symbol, at: Symbol, limit: Symbol, real: Count, source: Symbol, channels: Symbol, first: Symbol, pixels: Callable[[], Iterator[Symbol]]) -> None:
+    def __init__(
+        self,
+        pixel: Symbol,
+        at: Symbol,
+        limit: Symbol,
+        real: Count,
+        source: Symbol,
+        channels: Symbol,
+        first: Symbol,
+        pixels: Callable[[], Iterator[Symbol]],
+    ) -> None:
         self.pixel, self.at, self.limit, self.real = pixel, at, limit, real
         self.source, self.channels, self.first, self.pixels = source, channels, first, pixels
 
@@ -23,7 +33,16 @@ class _Place:
         array.store_over(self.at, value, self.real, self.limit)
 
 
-def _places(part: Symbol, parts: Symbol, out: Span, rows: Span, columns: Span, shape: list[Symbol], dilation: list[Symbol], usual: int = 2) -> Iterator[_Place]:
+def _places(
+    part: Symbol,
+    parts: Symbol,
+    out: Span,
+    rows: Span,
+    columns: Span,
+    shape: list[Symbol],
+    dilation: list[Symbol],
+    usual: int = 2,
+) -> Iterator[_Place]:
     """`rows` and `columns` list where each output's box starts and stops in an input of `shape`."""
     (height, width, channels), tall, wide = shape, rows.size // 2, columns.size // 2
     for line in loop(*share(out.size // (wide * channels), part, parts)):
@@ -33,16 +52,24 @@ def _places(part: Symbol, parts: Symbol, out: Span, rows: Span, columns: Span, s
             left, right = columns[2 * x], columns[2 * x + 1]
             first = top * width + left
             # Loops of one or two turns cost more than their work, so the usual box is unrolled.
-            for small in either((bottom - top == usual) & (right - left == usual) & (dilation[0] * dilation[1] == 1)):
+            for small in either(
+                (bottom - top == usual) & (right - left == usual) & (dilation[0] * dilation[1] == 1)
+            ):
 
                 def pixels() -> Iterator[Symbol]:
                     if small:
                         return (first + i * width + j for i in range(usual) for j in range(usual))
-                    return (row * width + column for row in loop(top, bottom, dilation[0]) for column in loop(left, right, dilation[1]))
+                    return (
+                        row * width + column
+                        for row in loop(top, bottom, dilation[0])
+                        for column in loop(left, right, dilation[1])
+                    )
 
                 for channel, real in vectors(channels):
                     at, limit = (line * wide + x) * channels + channel, (line + 1) * wide * channels
-                    yield _Place(y * wide + x, at, limit, real, image + channel, channels, first, pixels)
+                    yield _Place(
+                        y * wide + x, at, limit, real, image + channel, channels, first, pixels
+                    )
 
 
 @Kernel
@@ -69,10 +96,14 @@ def box_sum(part: Symbol, parts: Symbol, x: Span, out: Span, factor: Symbol, *bo
 
 
 @Kernel
-def unpool(part: Symbol, parts: Symbol, values: Span, winners: Span, out: Span, *boxes: Any) -> None:
+def unpool(
+    part: Symbol, parts: Symbol, values: Span, winners: Span, out: Span, *boxes: Any
+) -> None:
     """Each pixel sums the values of the boxes that it won. Its own box lists those that it was in."""
     for place in _places(part, parts, out, *boxes, usual=1):
         total = Cell(vector(0, values.kind))
         for box in place.pixels():
-            total.set(total + where(place.load(winners, box) == place.pixel, place.load(values, box), 0))
+            total.set(
+                total + where(place.load(winners, box) == place.pixel, place.load(values, box), 0)
+            )
         place.store(out, total)

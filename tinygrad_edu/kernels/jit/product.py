@@ -33,7 +33,11 @@ def _size(axes: Axes) -> Symbol:
 def _offset(axes: Axes, index: Symbol, array: int) -> Symbol:
     outer, middle, inner = axes
     rest = index // inner[0]
-    return rest // middle[0] * outer[array] + rest % middle[0] * middle[array] + index % inner[0] * inner[array]
+    return (
+        rest // middle[0] * outer[array]
+        + rest % middle[0] * middle[array]
+        + index % inner[0] * inner[array]
+    )
 
 
 def _tabulate(axes: Axes, start: Symbol, count: Symbol, tables: dict[int, Span]) -> None:
@@ -56,7 +60,9 @@ def _even_blocks(start: Symbol, stop: Symbol, most: Any, unit: int) -> Any:
         yield start + low, high - low
 
 
-def _pack(b: Span, offsets: Span, depth: Symbol, step: Symbol, width: Symbol, count: int, panel: Span) -> None:
+def _pack(
+    b: Span, offsets: Span, depth: Symbol, step: Symbol, width: Symbol, count: int, panel: Span
+) -> None:
     """Copy `width` columns of b, `step` apart, into a dense panel that is `count` vectors wide."""
     lanes = writer.lanes
     for along_rows in either(step == 1):
@@ -74,7 +80,13 @@ def _pack(b: Span, offsets: Span, depth: Symbol, step: Symbol, width: Symbol, co
                     panel.store((k + lane) * (count * lanes) + j, row)
 
 
-def tile(a_rows: list[Span], steps: Iterable[tuple[Symbol, Symbol]], panel: Span, starts: list[Symbol], lanewise: bool = False) -> list[list[Cell]]:
+def tile(
+    a_rows: list[Span],
+    steps: Iterable[tuple[Symbol, Symbol]],
+    panel: Span,
+    starts: list[Symbol],
+    lanewise: bool = False,
+) -> list[list[Cell]]:
     """The sums of one tile, over `steps` of (a row of the panel, an offset in a's rows).
 
     Each number of a and each vector of b is loaded only once.
@@ -105,7 +117,9 @@ def _store(sums: list[list[Cell]], out_rows: list[Span], width: Symbol, accumula
             out.store(at, total, real)
 
 
-def _multiply(lanewise: bool, part: Symbol, parts: Symbol, a: Span, b: Span, out: Span, bias: Span, plan: Span) -> None:
+def _multiply(
+    lanewise: bool, part: Symbol, parts: Symbol, a: Span, b: Span, out: Span, bias: Span, plan: Span
+) -> None:
     def field(row: int) -> list[Symbol]:
         return [plan[4 * row + column] for column in range(4)]
 
@@ -143,11 +157,31 @@ def _multiply(lanewise: bool, part: Symbol, parts: Symbol, a: Span, b: Span, out
                     narrower = 0
                     for tall, count in TILES:
                         with when((width > narrower) & (width <= count * lanes)):
-                            _pack(b_item.after(j * columns[B]), b_depth, deep, columns[B], width, count, panel)
-                            starts = [bias.load(item * columns[0] + j + v * lanes, biased - v * lanes) for v in range(count)]
+                            _pack(
+                                b_item.after(j * columns[B]),
+                                b_depth,
+                                deep,
+                                columns[B],
+                                width,
+                                count,
+                                panel,
+                            )
+                            starts = [
+                                bias.load(item * columns[0] + j + v * lanes, biased - v * lanes)
+                                for v in range(count)
+                            ]
                             for i in loop(0, height, tall):
-                                sources = [a_item.after(a_rows[i + r] + j * columns[A]) for r in range(tall)]
-                                sums = tile(sources, ((k, a_depth[k]) for k in loop(0, deep)), panel, starts, lanewise)
+                                sources = [
+                                    a_item.after(a_rows[i + r] + j * columns[A])
+                                    for r in range(tall)
+                                ]
+                                sums = tile(
+                                    sources,
+                                    ((k, a_depth[k]) for k in loop(0, deep)),
+                                    panel,
+                                    starts,
+                                    lanewise,
+                                )
                                 targets = [out_item.after(out_rows[i + r] + j) for r in range(tall)]
                                 _store(sums, targets, width, first_k > bounds[3][0])
                         narrower = count * lanes

@@ -16,7 +16,9 @@ def softmax(part: Symbol, parts: Symbol, x: Span, out: Span, tops: Span, totals:
     width = x.size // tops.size
     low, high = share(tops.size, part, parts)
     # Three loops over a few rows each, so that the CPU can overlap one short row with the next.
-    for first, stop in ((first, where(first + 8 < high, first + 8, high)) for first in loop(low, high, 8)):
+    for first, stop in (
+        (first, where(first + 8 < high, first + 8, high)) for first in loop(low, high, 8)
+    ):
         for row in loop(first, stop):
             top = Cell(vector(-math.inf, x.kind))
             for j, real in vectors(width):

@@ -123,7 +123,10 @@ def cos_sin_of_turns(turns: Symbol) -> tuple[Symbol, Symbol]:
     """The cosine and the sine of 2 pi turns, for turns in [0, 1), to float32's precision."""
 
     def sine(t: Symbol) -> Symbol:  # for |t| <= 1/4
-        return t * _polynomial(((-1) ** k * math.tau ** (2 * k + 1) / math.factorial(2 * k + 1) for k in range(7)), t * t)
+        return t * _polynomial(
+            ((-1) ** k * math.tau ** (2 * k + 1) / math.factorial(2 * k + 1) for k in range(7)),
+            t * t,
+        )
 
     t = where(turns > 0.5, turns - 1, turns)
     return sine(0.25 - abs(t)), call("copysign", sine(np.minimum(abs(t), 0.5 - abs(t))), t)

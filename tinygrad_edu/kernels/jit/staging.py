@@ -26,8 +26,9 @@ Count = Symbol | None  # how many lanes of a vector are real; None for all of th
 class Span:
     """A flat array in staged code. NUMBA_BOUNDSCHECK=1 checks every access, vectors too."""
 
-    def __init__(self, pointer: Any, size: Symbol, kind: Any) -> None:
+    def __init__(self, pointer: Any, size: Symbol, kind: Any, first: Any = 0) -> None:
         self.pointer, self.size, self.kind = pointer, size, kind
+        self.first = first  # the lowest valid index
 
     @classmethod
     def on_stack(cls, kind: Any, size: int) -> Span:
@@ -43,13 +44,23 @@ class Span:
         writer.builder.store(convert(value, self.kind), self.address(index), align=1)
 
     def after(self, index: Any) -> Span:
-        """self[index:]"""
-        return Span(self.address(index, 0), self.size - index, self.kind)
+        """The same array, with its indices counted from `index`."""
+        return Span(
+            self.address(index, 0),
+            self.size - index,
+            self.kind,
+            self.first - Symbol(convert(index, INT64)),
+        )
 
     def instead_of(self, other: Span, condition: Symbol) -> Span:
         """self if condition else other"""
         pointer = writer.builder.select(condition.code, self.pointer, other.pointer)
-        return Span(pointer, where(condition, self.size, other.size), self.kind)
+        return Span(
+            pointer,
+            where(condition, self.size, other.size),
+            self.kind,
+            where(condition, self.first, other.first),
+        )
 
     def load(self, index: Any, count: Count = None) -> Symbol:
         """The vector that starts at `index`, with zeros past `count`."""
@@ -81,13 +92,15 @@ class Span:
         index = Symbol(convert(index, INT64))
         if numba.config.BOUNDSCHECK:  # type: ignore[attr-defined]
             touched = Symbol(convert(count, INT64)) > 0
-            with when(touched & ((index < 0) | (index + count > self.size))):
+            with when(touched & ((index < self.first) | (index + count > self.size))):
                 writer.context.call_conv.return_user_exc(writer.builder, IndexError, ())
         return writer.builder.gep(self.pointer, [index.code], source_etype=self.kind)
 
     def _vector_address(self, index: Any, count: Count) -> Any:
         lanes = writer.lanes
-        address = self.address(index, lanes if count is None else where(count < lanes, count, lanes))
+        address = self.address(
+            index, lanes if count is None else where(count < lanes, count, lanes)
+        )
         return writer.builder.bitcast(address, ir.VectorType(self.kind, lanes).as_pointer())
 
 

@@ -62,7 +62,11 @@ class Symbol:
     __sub__, __rsub__ = _arithmetic("fsub", "sub"), _arithmetic("fsub", "sub", True)
     __truediv__, __rtruediv__ = _arithmetic("fdiv", ""), _arithmetic("fdiv", "", True)
     __floordiv__, __mod__ = _arithmetic("", "sdiv"), _arithmetic("", "srem")
-    __and__, __or__, __xor__ = _arithmetic("", "and_"), _arithmetic("", "or_"), _arithmetic("", "xor")
+    __and__, __or__, __xor__ = (
+        _arithmetic("", "and_"),
+        _arithmetic("", "or_"),
+        _arithmetic("", "xor"),
+    )
     __lshift__, __rshift__ = _arithmetic("", "shl"), _arithmetic("", "ashr")
     __lt__, __le__, __eq__ = _comparison("<"), _comparison("<="), _comparison("==")
     __gt__, __ge__, __ne__ = _comparison(">"), _comparison(">="), _comparison("!=")
@@ -139,7 +143,9 @@ def convert(value: Any, kind: Any) -> Any:
 def unify(*values: Any) -> list[Any]:
     """The codes of `values` in one type: a vector before a number, a float before an integer."""
     kinds = [value.code.type for value in values if isinstance(value, Symbol)] or [INT64]
-    kind = max(kinds, key=lambda kind: (isinstance(kind, ir.VectorType), is_float(kind), bits(kind)))
+    kind = max(
+        kinds, key=lambda kind: (isinstance(kind, ir.VectorType), is_float(kind), bits(kind))
+    )
     return [convert(value, kind) for value in values]
 
 

@@ -43,7 +43,9 @@ def _read(board: Span, field: int) -> Symbol:
 
 def _update(board: Span, field: int, how: str, value: Any) -> Symbol:
     """Change a field atomically, and return what it held."""
-    return Symbol(writer.builder.atomic_rmw(how, board.address(field), convert(value, INT64), "acq_rel"))
+    return Symbol(
+        writer.builder.atomic_rmw(how, board.address(field), convert(value, INT64), "acq_rel")
+    )
 
 
 def _call(address: Symbol, signature: Any, *args: Any) -> Symbol:
@@ -56,7 +58,9 @@ def _claim(board: Span) -> Symbol:
     left = _read(board, UNCLAIMED)
     won = Cell(left < 0)
     with when(left > 0):
-        swap = writer.builder.cmpxchg(board.address(UNCLAIMED), left.code, (left - 1).code, "acq_rel", "acquire")
+        swap = writer.builder.cmpxchg(
+            board.address(UNCLAIMED), left.code, (left - 1).code, "acq_rel", "acquire"
+        )
         won.set(Symbol(writer.builder.extract_value(swap, 1)))
     return won
 
@@ -127,11 +131,17 @@ def _package(typing_context: Any, job: Any) -> Any:
         inner = ir.IRBuilder(task.append_basic_block())
         packed = inner.load(inner.inttoptr(task.args[0], codes[0].type.as_pointer()))
         address, args = cgutils.unpack_tuple(inner, packed, 2)
-        function = inner.inttoptr(address, context.call_conv.get_function_type(types.none, kinds).as_pointer())
-        status, _ = context.call_conv.call_function(inner, function, types.none, kinds, [*task.args[1:], args])
+        function = inner.inttoptr(
+            address, context.call_conv.get_function_type(types.none, kinds).as_pointer()
+        )
+        status, _ = context.call_conv.call_function(
+            inner, function, types.none, kinds, [*task.args[1:], args]
+        )
         inner.ret(inner.zext(status.is_error, INT64))
         pointers = task, cgutils.alloca_once_value(builder, codes[0])
-        return cgutils.pack_array(builder, [builder.ptrtoint(pointer, INT64) for pointer in pointers])
+        return cgutils.pack_array(
+            builder, [builder.ptrtoint(pointer, INT64) for pointer in pointers]
+        )
 
     return types.UniTuple(types.int64, 2)(job), write
 
@@ -162,7 +172,9 @@ class _Team:
     def wake(self) -> None:
         with _hiring:
             while len(self.helpers) < threads.get_num_threads() - 1:
-                helper = threading.Thread(target=self._help, args=[_serving()], name="tinygrad_edu", daemon=True)
+                helper = threading.Thread(
+                    target=self._help, args=[_serving()], name="tinygrad_edu", daemon=True
+                )
                 helper.start()
                 self.helpers.append(helper)
         self.asleep = False
@@ -230,10 +242,15 @@ class Kernel:
 
     def __init__(self, write: Callable[..., None], *constants: Any) -> None:
         self._write = functools.partial(write, *constants)
-        self.name = " ".join([write.__name__.strip("_"), *(str(item) for item in constants if not callable(item))])
-        self._variant = repr([
-            (item.__module__, item.__qualname__) if callable(item) else item for item in (write, *constants)
-        ])
+        self.name = " ".join(
+            [write.__name__.strip("_"), *(str(item) for item in constants if not callable(item))]
+        )
+        self._variant = repr(
+            [
+                (item.__module__, item.__qualname__) if callable(item) else item
+                for item in (write, *constants)
+            ]
+        )
         self._compiled: dict[Any, tuple[Any, int, Any]] = {}
 
     def __call__(self, parts: int, *args: Any) -> None:

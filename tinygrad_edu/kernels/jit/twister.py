@@ -1,6 +1,5 @@
 """The Mersenne Twister on vectors, and the two uses of it that training spends time on."""
 
-
 import numpy as np
 
 from .special import cos_sin_of_turns, log
@@ -19,7 +18,9 @@ def extend(part: Symbol, parts: Symbol, state: Span) -> None:
     """Continue the first 624 words. Each depends on none of the 226 before it, so vectors are safe."""
     for i, real in vectors(state.size - 624):
         joined = state.load(i, real) & 0x80000000 | state.load(i + 1, real) & 0x7FFFFFFF
-        state.store(i + 624, state.load(i + 397, real) ^ _down(joined, 1) ^ (joined & 1) * 0x9908B0DF, real)
+        state.store(
+            i + 624, state.load(i + 397, real) ^ _down(joined, 1) ^ (joined & 1) * 0x9908B0DF, real
+        )
 
 
 def _tempered(x: Symbol) -> Symbol:
@@ -47,7 +48,9 @@ def box_muller(part: Symbol, parts: Symbol, out: Span, words: Span) -> None:
 
 
 @Kernel
-def mask(part: Symbol, parts: Symbol, out: Span, pairs: Span, threshold: Symbol, value: Symbol) -> None:
+def mask(
+    part: Symbol, parts: Symbol, out: Span, pairs: Span, threshold: Symbol, value: Symbol
+) -> None:
     """`pairs` holds two words each, of which the first, in the low half, is the more significant."""
     low, high = share(out.size, part, parts, 16)
     for i, real in vectors(high - low):

@@ -35,13 +35,17 @@ def plane_size(rows: Any, channels: Any) -> Any:
 
 
 class _Planes:
-    def __init__(self, memory: Span, size: int, rows: Symbol, channels: Symbol, copy: Any = 0) -> None:
+    def __init__(
+        self, memory: Span, size: int, rows: Symbol, channels: Symbol, copy: Any = 0
+    ) -> None:
         self.side = patch_side(size)
         self.stride, self.panel = plane_size(rows, channels), _panel_size(rows)
         self.memory = memory.after(copy * self.side**2 * self.stride)
 
     def at(self, point: Any, row: Any, channel: Symbol) -> Span:
-        return self.memory.after(point * self.stride + channel // PANEL * self.panel + row * PANEL + channel % PANEL)
+        return self.memory.after(
+            point * self.stride + channel // PANEL * self.panel + row * PANEL + channel % PANEL
+        )
 
 
 def _times(matrix: Any, column: Sequence[Symbol]) -> list[Symbol]:
@@ -61,14 +65,19 @@ def _times(matrix: Any, column: Sequence[Symbol]) -> list[Symbol]:
             continue
         twin = matrix[min(i + 1, len(matrix) - 1)]
         if np.allclose(abs(row), abs(twin)) and (row * twin).min() < 0 < (row * twin).max():
-            same, opposite = ([(factor, column[j]) for j, factor in terms if (twin[j] * factor > 0) == side] for side in (True, False))
+            same, opposite = (
+                [(factor, column[j]) for j, factor in terms if (twin[j] * factor > 0) == side]
+                for side in (True, False)
+            )
             results += [combine(same) + combine(opposite), combine(same) - combine(opposite)]
         else:
             results.append(combine([(factor, column[j]) for j, factor in terms]))
     return results
 
 
-def _sandwich(matrix: Any, read: Callable[[Any, Any], Symbol], write: Callable[[Any, Any, Symbol], None]) -> None:
+def _sandwich(
+    matrix: Any, read: Callable[[Any, Any], Symbol], write: Callable[[Any, Any, Symbol], None]
+) -> None:
     """write(i, j, (matrix @ patch @ matrix.T)[i, j]), for patch[i, j] = read(i, j)."""
     tall, wide = matrix.shape
     half = Span.on_stack(FLOAT32, tall * wide * LANES)
@@ -76,7 +85,9 @@ def _sandwich(matrix: Any, read: Callable[[Any, Any], Symbol], write: Callable[[
         for i, value in enumerate(_times(matrix, [read(i, j) for i in range(wide)])):
             half.store((i * wide + j) * LANES, value)
     for row in loop(0, tall):
-        for column, value in enumerate(_times(matrix, [half.load((row * wide + j) * LANES) for j in range(wide)])):
+        for column, value in enumerate(
+            _times(matrix, [half.load((row * wide + j) * LANES) for j in range(wide)])
+        ):
             write(row, column, value)
 
 
@@ -87,11 +98,22 @@ class _Images:
     `phases` x `phases` neighbouring starts, and those count as further channels.
     """
 
-    def __init__(self, memory: Span, shape: Sequence[Any], ragged: bool, grid: Sequence[Any] = (1, 1), padding: Sequence[Any] = (0, 0), stride: Any = 1, phases: Any = 1) -> None:
+    def __init__(
+        self,
+        memory: Span,
+        shape: Sequence[Any],
+        ragged: bool,
+        grid: Sequence[Any] = (1, 1),
+        padding: Sequence[Any] = (0, 0),
+        stride: Any = 1,
+        phases: Any = 1,
+    ) -> None:
         self.memory, self.shape, self.ragged = memory, shape, ragged
         self.grid, self.padding, self.stride, self.phases = grid, padding, stride, phases
 
-    def _vectors(self, patch: Symbol, side: int) -> Iterator[tuple[Symbol, Count, Callable[[Any, Any], Span]]]:
+    def _vectors(
+        self, patch: Symbol, side: int
+    ) -> Iterator[tuple[Symbol, Count, Callable[[Any, Any], Span]]]:
         """Yield (channel, count, pixel) for each vector of channels, with pixel(i, j) its place."""
         (_, height, width, channels), (down, across) = self.shape, self.grid
         image = patch // (down * across)
@@ -106,7 +128,9 @@ class _Images:
                 for j in range(side):
                     y, x = (top + i) * self.stride + shifts[0], (left + j) * self.stride + shifts[1]
                     inside = (y >= 0) & (y < height) & (x >= 0) & (x < width)
-                    offsets[i * side + j] = where(inside, ((image * height + y) * width + x) * channels, -1)
+                    offsets[i * side + j] = where(
+                        inside, ((image * height + y) * width + x) * channels, -1
+                    )
             for channel in loop(0, channels, LANES):
 
                 def pixel(i: Any, j: Any, channel: Symbol = channel) -> Span:
@@ -118,9 +142,21 @@ class _Images:
     def to_planes(self, matrix: Any, patch: Symbol, planes: _Planes, row: Symbol) -> None:
         for channel, real, pixel in self._vectors(patch, matrix.shape[1]):
             points = planes.at(0, row, channel)
-            _sandwich(matrix, lambda i, j: pixel(i, j).load(0, real), lambda i, j, value: points.store((i * planes.side + j) * planes.stride, value))
+            _sandwich(
+                matrix,
+                lambda i, j: pixel(i, j).load(0, real),
+                lambda i, j, value: points.store((i * planes.side + j) * planes.stride, value),
+            )
 
-    def from_planes(self, matrix: Any, patch: Symbol, planes: _Planes, row: Symbol, bias: Span | None, spoilt: Span) -> None:
+    def from_planes(
+        self,
+        matrix: Any,
+        patch: Symbol,
+        planes: _Planes,
+        row: Symbol,
+        bias: Span | None,
+        spoilt: Span,
+    ) -> None:
         """Store the result plus `bias`; or with no bias at all, add it to what is there."""
         check = Cell(vector(0, FLOAT32))
         for channel, real, pixel in self._vectors(patch, len(matrix)):
@@ -128,15 +164,28 @@ class _Images:
             shift = bias and bias.load(channel, where(bias.size > 0, bias.size - channel, 0))
 
             def write(i: Any, j: Any, value: Symbol) -> None:
-                pixel(i, j).store(0, value + (pixel(i, j).load(0, real) if shift is None else shift), real)
+                pixel(i, j).store(
+                    0, value + (pixel(i, j).load(0, real) if shift is None else shift), real
+                )
                 check.set(check + value * 0)  # stays 0 unless a value is inf or NaN
 
-            _sandwich(matrix, lambda i, j: points.load((i * planes.side + j) * planes.stride), write)
+            _sandwich(
+                matrix, lambda i, j: points.load((i * planes.side + j) * planes.stride), write
+            )
         with when(fold(Symbol.__add__, check) != 0):
             spoilt[0] = 1
 
 
-def _multiply(a: _Planes, b: _Planes, out: _Planes, rows: Symbol, depth: Symbol, width: Symbol, transposed: bool, accumulate: Any) -> None:
+def _multiply(
+    a: _Planes,
+    b: _Planes,
+    out: _Planes,
+    rows: Symbol,
+    depth: Symbol,
+    width: Symbol,
+    transposed: bool,
+    accumulate: Any,
+) -> None:
     """In each plane, a @ b or a.T @ b, stored in out or added to it.
 
     A ragged tile computes on spare rows and columns, which nothing reads.
@@ -166,10 +215,21 @@ def _multiply(a: _Planes, b: _Planes, out: _Planes, rows: Symbol, depth: Symbol,
                         target.store(place * LANES, total)
 
 
-def _filters(job: str, size: int, ragged: bool, part: Symbol, parts: Symbol, filters: Span, points: Span, shape: list[Symbol]) -> None:
+def _filters(
+    job: str,
+    size: int,
+    ragged: bool,
+    part: Symbol,
+    parts: Symbol,
+    filters: Span,
+    points: Span,
+    shape: list[Symbol],
+) -> None:
     matrix = matrices(size)[1][:, :: -1 if job == "flipped filters" else 1]
     for channel in loop(*share(shape[0], part, parts)):
-        _Images(filters, shape, ragged).to_planes(matrix, channel, _Planes(points, size, shape[0], shape[3]), channel)
+        _Images(filters, shape, ragged).to_planes(
+            matrix, channel, _Planes(points, size, shape[0], shape[3]), channel
+        )
 
 
 def _slide(
@@ -177,9 +237,19 @@ def _slide(
     x_shape: list[Symbol], y_shape: list[Symbol], grid: list[Symbol], x_place: list[Symbol], y_place: list[Symbol], block: Symbol,
 ) -> None:  # fmt: skip
     """Compute y from the filters' `points` and the bias `extra`; or, from y's gradient, the filters' into `extra`."""
-    (into, filtering, out_of), channels, width = matrices(size), x_shape[3] * x_place[2] * x_place[2], y_shape[3]
-    inputs, outputs = _Images(x, x_shape, ragged, grid, x_place[:2], x_place[2], x_place[2]), _Images(y, y_shape, ragged, grid, y_place[:2], y_place[2])
-    v, m = _Planes(x_planes, size, block, channels, part), _Planes(y_planes, size, block, width, part)
+    (into, filtering, out_of), channels, width = (
+        matrices(size),
+        x_shape[3] * x_place[2] * x_place[2],
+        y_shape[3],
+    )
+    inputs, outputs = (
+        _Images(x, x_shape, ragged, grid, x_place[:2], x_place[2], x_place[2]),
+        _Images(y, y_shape, ragged, grid, y_place[:2], y_place[2]),
+    )
+    v, m = (
+        _Planes(x_planes, size, block, channels, part),
+        _Planes(y_planes, size, block, width, part),
+    )
     u = _Planes(points, size, channels, width, 0 if job == "correlate" else part)
     low, high = share(x_shape[0] * grid[0] * grid[1], part, parts)
     for start in loop(low, high, _BLOCKS * block):
@@ -196,7 +266,9 @@ def _slide(
                     outputs.to_planes(out_of.T, first + row, m, row)
                 _multiply(v, m, u, channels, count, width, True, first > start)
         if job != "correlate":
-            result = _Images(extra.after(extra.size // parts * part), (channels, size, size, width), ragged)
+            result = _Images(
+                extra.after(extra.size // parts * part), (channels, size, size, width), ragged
+            )
             for channel in loop(0, channels):
                 result.from_planes(filtering.T, channel, u, channel, None, spoilt)
 

@@ -41,7 +41,9 @@ def gelu(input: Tensor, approximate: str = "none") -> Tensor:
     """x * the normal distribution's cdf(x), exactly or with approximate="tanh"."""
     if approximate not in ("none", "tanh"):
         raise RuntimeError(f"`approximate` must be 'none' or 'tanh', not {approximate!r}")
-    return labelled((ops.Gelu if approximate == "none" else ops.GeluTanh).apply(input), "GeluBackward0")
+    return labelled(
+        (ops.Gelu if approximate == "none" else ops.GeluTanh).apply(input), "GeluBackward0"
+    )
 
 
 @api
@@ -54,7 +56,10 @@ def logsigmoid(input: Tensor) -> Tensor:
 def softplus(input: Tensor, beta: float = 1.0, threshold: float = 20.0) -> Tensor:
     """log(1 + exp(beta * x)) / beta, or x where beta * x passes the threshold."""
     floats(input._array)
-    return labelled(input.where(input * beta > threshold, logsigmoid(input * -beta) / -beta), "SoftplusBackward0")
+    return labelled(
+        input.where(input * beta > threshold, logsigmoid(input * -beta) / -beta),
+        "SoftplusBackward0",
+    )
 
 
 @api
@@ -70,7 +75,9 @@ def selu(input: Tensor, inplace: bool = False) -> Tensor:
 
 
 @api
-def hardtanh(input: Tensor, min_val: float = -1.0, max_val: float = 1.0, inplace: bool = False) -> Tensor:
+def hardtanh(
+    input: Tensor, min_val: float = -1.0, max_val: float = 1.0, inplace: bool = False
+) -> Tensor:
     """clamp(x, min_val, max_val), with no gradient at the bounds themselves."""
     if min_val > max_val:
         raise ValueError(f"min_val={min_val} cannot be greater than max_val={max_val}")
@@ -87,8 +94,12 @@ def relu6(input: Tensor, inplace: bool = False) -> Tensor:
 def prelu(input: Tensor, weight: Tensor) -> Tensor:
     """`leaky_relu` with a learnt slope: one, or one for each channel."""
     if weight.numel() not in (1, *input.shape[1:2]):
-        raise RuntimeError(f"expected 1 slope or one for each channel of shape {tuple(input.shape)}, but got {weight.numel()}")
-    slope = weight.reshape(-1, *[1] * (input.ndim - 2)) if weight.numel() > 1 else weight.reshape(())
+        raise RuntimeError(
+            f"expected 1 slope or one for each channel of shape {tuple(input.shape)}, but got {weight.numel()}"
+        )
+    slope = (
+        weight.reshape(-1, *[1] * (input.ndim - 2)) if weight.numel() > 1 else weight.reshape(())
+    )
     return input.where(input > 0, input * slope)
 
 
@@ -138,7 +149,9 @@ def dropout(input: Tensor, p: float = 0.5, training: bool = True, inplace: bool 
 
 
 @api
-def dropout2d(input: Tensor, p: float = 0.5, training: bool = True, inplace: bool = False) -> Tensor:
+def dropout2d(
+    input: Tensor, p: float = 0.5, training: bool = True, inplace: bool = False
+) -> Tensor:
     """`dropout` of whole channels."""
     if input.ndim < 2 and training:
         raise RuntimeError(f"expected (batch, channels, ...), but got shape {tuple(input.shape)}")

@@ -21,7 +21,9 @@ def additive_mask(mask: Tensor, like: Tensor) -> Tensor:
     return mask.to(like.dtype)
 
 
-def attention_weights(query: Tensor, key: Tensor, mask: Tensor | None, scale: float | None, spare_hidden_rows: bool) -> Tensor:
+def attention_weights(
+    query: Tensor, key: Tensor, mask: Tensor | None, scale: float | None, spare_hidden_rows: bool
+) -> Tensor:
     """softmax(query @ key.T * scale + mask). A row that is masked whole is NaN, or if spared 0."""
     scores = (query * (query.size(-1) ** -0.5 if scale is None else scale)) @ key.mT
     if mask is None:
@@ -35,8 +37,14 @@ def attention_weights(query: Tensor, key: Tensor, mask: Tensor | None, scale: fl
 
 @api
 def scaled_dot_product_attention(
-    query: Tensor, key: Tensor, value: Tensor, attn_mask: Tensor | None = None, dropout_p: float = 0.0,
-    is_causal: bool = False, *, scale: float | None = None,
+    query: Tensor,
+    key: Tensor,
+    value: Tensor,
+    attn_mask: Tensor | None = None,
+    dropout_p: float = 0.0,
+    is_causal: bool = False,
+    *,
+    scale: float | None = None,
 ) -> Tensor:
     """softmax(query @ key.T / sqrt(features) + mask) @ value. A bool mask is true where attention is allowed."""
     if is_causal:
@@ -44,5 +52,7 @@ def scaled_dot_product_attention(
             raise RuntimeError("give either attn_mask or is_causal=True, not both")
         attn_mask = wrap(np.tri(query.size(-2), key.size(-2), dtype=bool))
     if attn_mask is not None:
-        attn_mask = additive_mask(~attn_mask if attn_mask._array.dtype.kind == "b" else attn_mask, query)
+        attn_mask = additive_mask(
+            ~attn_mask if attn_mask._array.dtype.kind == "b" else attn_mask, query
+        )
     return dropout(attention_weights(query, key, attn_mask, scale, True), dropout_p) @ value

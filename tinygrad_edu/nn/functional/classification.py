@@ -22,7 +22,9 @@ def _class_axis(x: Tensor, weight: Tensor | None) -> int:
         raise ValueError("the input must have a dimension of classes, but is 0-d")
     axis = int(x.ndim > 1)
     if weight is not None and (weight.shape != (x.shape[axis],) or weight.requires_grad):
-        raise RuntimeError(f"`weight` must be a constant for each of the {x.shape[axis]} classes, but got shape {tuple(weight.shape)}")
+        raise RuntimeError(
+            f"`weight` must be a constant for each of the {x.shape[axis]} classes, but got shape {tuple(weight.shape)}"
+        )
     return axis
 
 
@@ -31,7 +33,9 @@ def _labels(x: Tensor, target: Tensor, weight: Tensor | None, ignore_index: int)
     axis, labels, shape = _class_axis(x, weight), target._array, x._array.shape
     expected = shape[:axis] + shape[axis + 1 :]
     if labels.dtype not in (np.int64, np.uint8):
-        raise RuntimeError(f"class targets must be int64, but got {labels.dtype}: convert them with .long()")
+        raise RuntimeError(
+            f"class targets must be int64, but got {labels.dtype}: convert them with .long()"
+        )
     if labels.shape != expected and (expected, labels.shape) != ((), (1,)):
         raise (ValueError if labels.shape[:1] != expected[:1] else RuntimeError)(
             f"an input of shape {shape}, with the classes in dimension {axis}, needs a target of shape {expected} that "
@@ -40,9 +44,13 @@ def _labels(x: Tensor, target: Tensor, weight: Tensor | None, ignore_index: int)
     labels = labels.reshape(expected or -1).astype(np.int64)
     places = (labels != ignore_index).nonzero()
     classes = labels[places]
-    if classes.size and classes.view(np.uint64).max() >= shape[axis]:  # as unsigned, a negative is huge
+    if (
+        classes.size and classes.view(np.uint64).max() >= shape[axis]
+    ):  # as unsigned, a negative is huge
         bad = classes[classes.view(np.uint64).argmax()]
-        raise IndexError(f"Target {bad} is out of bounds: with {shape[axis]} outputs, classes go from 0 to {shape[axis] - 1}")
+        raise IndexError(
+            f"Target {bad} is out of bounds: with {shape[axis]} outputs, classes go from 0 to {shape[axis] - 1}"
+        )
     weights = np.ones(len(classes), x._array.dtype) if weight is None else weight._array[classes]
     return (places[0], classes, *places[1:]) if axis else (classes,), weights
 
@@ -58,32 +66,62 @@ def _negative_log_likelihood(log_p: Tensor, key: Any, weights: Any, reduction: s
     if reduction == "none":
         losses = ops.Index.apply(log_p, key) * -weights
         shape = log_p.shape[:1] + log_p.shape[2:]
-        return ops.IndexAdd.apply(losses, key[:1] + key[2:], tuple(shape)) if log_p.ndim > 1 else losses.sum()
+        return (
+            ops.IndexAdd.apply(losses, key[:1] + key[2:], tuple(shape))
+            if log_p.ndim > 1
+            else losses.sum()
+        )
     total = float(weights.sum()) if reduction == "mean" else 1.0
     return ops.NllLoss.apply(log_p, key, weights, total)
 
 
 @api
 def nll_loss(
-    input: Tensor, target: Tensor, weight: Tensor | None = None, size_average: Any = None, ignore_index: int = -100,
-    reduce: Any = None, reduction: str = "mean",
+    input: Tensor,
+    target: Tensor,
+    weight: Tensor | None = None,
+    size_average: Any = None,
+    ignore_index: int = -100,
+    reduce: Any = None,
+    reduction: str = "mean",
 ) -> Tensor:
     """-input[target], for log-probabilities as input. The mean is weighted by each target's `weight`."""
     key, weights = _labels(input, target, weight, ignore_index)
-    check_not_squashed(input, "nll_loss", _SQUASHING, "It takes log-probabilities: use log_softmax in place of the {}")
-    return labelled(_negative_log_likelihood(input, key, weights, chosen_reduction(size_average, reduce, reduction)), "NllLossBackward0")
+    check_not_squashed(
+        input,
+        "nll_loss",
+        _SQUASHING,
+        "It takes log-probabilities: use log_softmax in place of the {}",
+    )
+    return labelled(
+        _negative_log_likelihood(
+            input, key, weights, chosen_reduction(size_average, reduce, reduction)
+        ),
+        "NllLossBackward0",
+    )
 
 
 @api
 def cross_entropy(
-    input: Tensor, target: Tensor, weight: Tensor | None = None, size_average: Any = None, ignore_index: int = -100,
-    reduce: Any = None, reduction: str = "mean", label_smoothing: float = 0.0,
+    input: Tensor,
+    target: Tensor,
+    weight: Tensor | None = None,
+    size_average: Any = None,
+    ignore_index: int = -100,
+    reduce: Any = None,
+    reduction: str = "mean",
+    label_smoothing: float = 0.0,
 ) -> Tensor:
     """-sum(target * log_softmax(input)), for logits as input, and classes or probabilities as target."""
     reduction, axis = chosen_reduction(size_average, reduce, reduction), _class_axis(input, weight)
     if not 0 <= label_smoothing <= 1:
         raise RuntimeError(f"label_smoothing must be between 0 and 1, but got {label_smoothing}")
-    check_not_squashed(input, "cross_entropy", _SQUASHING, "It applies softmax itself, so this makes learning slow: remove the {} and pass the raw scores")
+    check_not_squashed(
+        input,
+        "cross_entropy",
+        _SQUASHING,
+        "It applies softmax itself, so this makes learning slow: remove the {} and pass the raw scores",
+    )
     classes = input._array.shape[axis]
 
     def weighted(log_p: Tensor) -> Tensor:
@@ -91,14 +129,28 @@ def cross_entropy(
 
     if input._array.shape == target._array.shape:
         if not target.is_floating_point() or ignore_index >= 0:
-            raise RuntimeError(f"a target of the input's shape {tuple(input.shape)} holds probabilities: it must be floating point, with no ignore_index")
-        smoothed = target * (1 - label_smoothing) + label_smoothing / classes if label_smoothing else target
-        return reduced(-(weighted(input.log_softmax(axis)) * smoothed).sum(axis), reduction, "Div" if reduction == "mean" else "Neg")
+            raise RuntimeError(
+                f"a target of the input's shape {tuple(input.shape)} holds probabilities: it must be floating point, with no ignore_index"
+            )
+        smoothed = (
+            target * (1 - label_smoothing) + label_smoothing / classes
+            if label_smoothing
+            else target
+        )
+        return reduced(
+            -(weighted(input.log_softmax(axis)) * smoothed).sum(axis),
+            reduction,
+            "Div" if reduction == "mean" else "Neg",
+        )
 
-    plain = weight is None and not label_smoothing and reduction in ("mean", "sum") and ignore_index < 0
+    plain = (
+        weight is None and not label_smoothing and reduction in ("mean", "sum") and ignore_index < 0
+    )
     if plain and _all_count(input._array, target._array):
         share = 1 / len(target._array) if reduction == "mean" else 1
-        return labelled(ops.CrossEntropy.apply(input, target._array.copy(), share), "NllLossBackward0")
+        return labelled(
+            ops.CrossEntropy.apply(input, target._array.copy(), share), "NllLossBackward0"
+        )
     key, weights = _labels(input, target, weight, ignore_index)
     log_p = input.log_softmax(axis)
     loss = labelled(_negative_log_likelihood(log_p, key, weights, reduction), "NllLossBackward0")
@@ -107,5 +159,9 @@ def cross_entropy(
     # Smoothing moves a share of each target evenly onto all the classes.
     spread = -weighted(log_p).sum(axis)
     spread = spread.masked_fill(target.view(spread.shape) == ignore_index, 0)
-    spread = spread if reduction == "none" else spread.sum() / (float(weights.sum()) if reduction == "mean" else 1)
+    spread = (
+        spread
+        if reduction == "none"
+        else spread.sum() / (float(weights.sum()) if reduction == "mean" else 1)
+    )
     return (1 - label_smoothing) * loss + spread * (label_smoothing / classes)

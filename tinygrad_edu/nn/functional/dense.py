@@ -27,12 +27,19 @@ def linear(input: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
         fits = f"in_features={x[-1]} would fit" if x else "it needs at least one dimension"
         raise RuntimeError(
             f"shapes cannot be multiplied: the layer takes {w[1]} features, but the input has shape {x}. "
-            f"For this input, {fits}" + f", or in_features={math.prod(x[1:])} after a flatten" * (len(x) > 2)
+            f"For this input, {fits}"
+            + f", or in_features={math.prod(x[1:])} after a flatten"
+            * (len(x) > 2)
         )
     if len(x) == 2:
-        return labelled(ops.Linear.apply(input, weight, bias), "MmBackward0" if bias is None else "AddmmBackward0")
+        return labelled(
+            ops.Linear.apply(input, weight, bias),
+            "MmBackward0" if bias is None else "AddmmBackward0",
+        )
     rows = ops.Linear.apply(input.reshape(math.prod(x[:-1]), x[-1]), weight, bias)
-    return labelled(rows.reshape(*x[:-1], w[0]), "UnsafeViewBackward0" if bias is None else "ViewBackward0")
+    return labelled(
+        rows.reshape(*x[:-1], w[0]), "UnsafeViewBackward0" if bias is None else "ViewBackward0"
+    )
 
 
 @api
@@ -43,7 +50,9 @@ def embedding(input: Tensor, weight: Tensor, padding_idx: int | None = None) -> 
     index = checked_indices(input, len(weight))
     rows = ops.Index.apply(weight, (index, slice(None)))
     if padding_idx is not None:
-        rows = ops.Where.apply(np.asarray(index == to_axis(padding_idx, len(weight)))[..., None], rows.detach(), rows)
+        rows = ops.Where.apply(
+            np.asarray(index == to_axis(padding_idx, len(weight)))[..., None], rows.detach(), rows
+        )
     return labelled(rows, "EmbeddingBackward0")
 
 
@@ -51,7 +60,11 @@ def embedding(input: Tensor, weight: Tensor, padding_idx: int | None = None) -> 
 def one_hot(tensor: Tensor, num_classes: int = -1) -> Tensor:
     """A new last dimension with a 1 at each class. By default, as many classes as the largest needs."""
     count = int(tensor.max()) + 1 if num_classes == -1 else num_classes
-    return wrap((checked_indices(tensor, count, RuntimeError)[..., None] == np.arange(count)).astype(np.int64))
+    return wrap(
+        (checked_indices(tensor, count, RuntimeError)[..., None] == np.arange(count)).astype(
+            np.int64
+        )
+    )
 
 
 @api
@@ -68,6 +81,8 @@ def cosine_similarity(x1: Tensor, x2: Tensor, dim: int = 1, eps: float = 1e-8) -
 
 
 @api
-def pairwise_distance(x1: Tensor, x2: Tensor, p: float = 2.0, eps: float = 1e-6, keepdim: bool = False) -> Tensor:
+def pairwise_distance(
+    x1: Tensor, x2: Tensor, p: float = 2.0, eps: float = 1e-6, keepdim: bool = False
+) -> Tensor:
     """The norm of x1 - x2 + eps along the last dimension."""
     return (x1 - x2 + eps).norm(p, -1, keepdim)

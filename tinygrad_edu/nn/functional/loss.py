@@ -19,12 +19,16 @@ from ..mistakes import check_not_squashed
 
 def check_reduction(reduction: str) -> None:
     if reduction not in ("mean", "sum", "none"):
-        raise ValueError(f"{reduction!r} is not a valid value for reduction: use 'mean', 'sum' or 'none'")
+        raise ValueError(
+            f"{reduction!r} is not a valid value for reduction: use 'mean', 'sum' or 'none'"
+        )
 
 
 def reduced(losses: Tensor, reduction: str, label: str) -> Tensor:
     check_reduction(reduction)
-    return labelled(losses if reduction == "none" else getattr(losses, reduction)(), f"{label}Backward0")
+    return labelled(
+        losses if reduction == "none" else getattr(losses, reduction)(), f"{label}Backward0"
+    )
 
 
 def chosen_reduction(size_average: bool | None, reduce: bool | None, reduction: str) -> str:
@@ -48,12 +52,20 @@ def _paired(input: Tensor, target: Tensor) -> tuple[Tensor, ...]:
             f"a prediction of shape {a.shape} and a target of shape {b.shape} would broadcast to {shape}, comparing "
             "every prediction with every target. Give both one shape, as with target.view_as(prediction)"
         )
-    warn(f"the target's shape {b.shape} is different to the input's {a.shape}, so they are broadcast")
+    warn(
+        f"the target's shape {b.shape} is different to the input's {a.shape}, so they are broadcast"
+    )
     return broadcast_tensors(input, target)
 
 
 @api
-def mse_loss(input: Tensor, target: Tensor, size_average: Any = None, reduce: Any = None, reduction: str = "mean") -> Tensor:
+def mse_loss(
+    input: Tensor,
+    target: Tensor,
+    size_average: Any = None,
+    reduce: Any = None,
+    reduction: str = "mean",
+) -> Tensor:
     """(input - target)**2"""
     x, t = _paired(input, target)
     reduction = chosen_reduction(size_average, reduce, reduction)
@@ -63,7 +75,13 @@ def mse_loss(input: Tensor, target: Tensor, size_average: Any = None, reduce: An
 
 
 @api
-def l1_loss(input: Tensor, target: Tensor, size_average: Any = None, reduce: Any = None, reduction: str = "mean") -> Tensor:
+def l1_loss(
+    input: Tensor,
+    target: Tensor,
+    size_average: Any = None,
+    reduce: Any = None,
+    reduction: str = "mean",
+) -> Tensor:
     """|input - target|"""
     x, t = _paired(input, target)
     reduction = chosen_reduction(size_average, reduce, reduction)
@@ -75,28 +93,56 @@ def _rounded_off(x: Tensor, t: Tensor, width: float) -> Tensor:
     if width < 0:
         raise RuntimeError(f"the width of the parabola must not be negative, but got {width}")
     error = x - t
-    return (error * error * (0.5 / width)).where(error.abs() < width, error.abs() - width / 2) if width else error.abs()
+    return (
+        (error * error * (0.5 / width)).where(error.abs() < width, error.abs() - width / 2)
+        if width
+        else error.abs()
+    )
 
 
 @api
-def smooth_l1_loss(input: Tensor, target: Tensor, size_average: Any = None, reduce: Any = None, reduction: str = "mean", beta: float = 1.0) -> Tensor:
+def smooth_l1_loss(
+    input: Tensor,
+    target: Tensor,
+    size_average: Any = None,
+    reduce: Any = None,
+    reduction: str = "mean",
+    beta: float = 1.0,
+) -> Tensor:
     """error**2 / (2 * beta) where |error| < beta, and |error| - beta / 2 elsewhere."""
-    return reduced(_rounded_off(*_paired(input, target), beta), chosen_reduction(size_average, reduce, reduction), "SmoothL1Loss")
+    return reduced(
+        _rounded_off(*_paired(input, target), beta),
+        chosen_reduction(size_average, reduce, reduction),
+        "SmoothL1Loss",
+    )
 
 
 @api
-def huber_loss(input: Tensor, target: Tensor, reduction: str = "mean", delta: float = 1.0) -> Tensor:
+def huber_loss(
+    input: Tensor, target: Tensor, reduction: str = "mean", delta: float = 1.0
+) -> Tensor:
     """delta * smooth_l1_loss(beta=delta)"""
     return reduced(delta * _rounded_off(*_paired(input, target), delta), reduction, "HuberLoss")
 
 
 @api
-def kl_div(input: Tensor, target: Tensor, size_average: Any = None, reduce: Any = None, reduction: str = "mean", log_target: bool = False) -> Tensor:
+def kl_div(
+    input: Tensor,
+    target: Tensor,
+    size_average: Any = None,
+    reduce: Any = None,
+    reduction: str = "mean",
+    log_target: bool = False,
+) -> Tensor:
     """target * (log(target) - input), for log-probabilities as input. "batchmean" gives the true divergence."""
     x, t = _paired(input, target)
     reduction = chosen_reduction(size_average, reduce, reduction)
     losses = t.exp() * (t - x) if log_target else t * (t.where(t != 0, 1.0).log() - x)
-    return losses.sum() / (len(x) if x.ndim else 1) if reduction == "batchmean" else reduced(losses, reduction, "KlDiv")
+    return (
+        losses.sum() / (len(x) if x.ndim else 1)
+        if reduction == "batchmean"
+        else reduced(losses, reduction, "KlDiv")
+    )
 
 
 def _check_binary(input: Tensor, target: Tensor) -> None:
@@ -112,7 +158,14 @@ def _weighted(losses: Tensor, weight: Tensor | None) -> Tensor:
 
 
 @api
-def binary_cross_entropy(input: Tensor, target: Tensor, weight: Tensor | None = None, size_average: Any = None, reduce: Any = None, reduction: str = "mean") -> Tensor:
+def binary_cross_entropy(
+    input: Tensor,
+    target: Tensor,
+    weight: Tensor | None = None,
+    size_average: Any = None,
+    reduce: Any = None,
+    reduction: str = "mean",
+) -> Tensor:
     """-target * log(input) - (1 - target) * log(1 - input), for probabilities as input."""
     _check_binary(input, target)
     for name, array in zip(("input", "target"), floats(input._array, target._array), strict=True):
@@ -127,13 +180,27 @@ def binary_cross_entropy(input: Tensor, target: Tensor, weight: Tensor | None = 
 
 @api
 def binary_cross_entropy_with_logits(
-    input: Tensor, target: Tensor, weight: Tensor | None = None, size_average: Any = None, reduce: Any = None,
-    reduction: str = "mean", pos_weight: Tensor | None = None,
+    input: Tensor,
+    target: Tensor,
+    weight: Tensor | None = None,
+    size_average: Any = None,
+    reduce: Any = None,
+    reduction: str = "mean",
+    pos_weight: Tensor | None = None,
 ) -> Tensor:
     """`binary_cross_entropy` of sigmoid(input), with no loss of precision. `pos_weight` scales the positive term."""
     _check_binary(input, target)
     floats(input._array), floats(target._array)
-    check_not_squashed(input, "binary_cross_entropy_with_logits", (ops.Sigmoid,), "It applies the sigmoid itself: remove the {}, or use BCELoss")
+    check_not_squashed(
+        input,
+        "binary_cross_entropy_with_logits",
+        (ops.Sigmoid,),
+        "It applies the sigmoid itself: remove the {}, or use BCELoss",
+    )
     gain = 1.0 if pos_weight is None else pos_weight.expand(input.shape).to(target.dtype)
-    losses = _weighted(ops.BinaryCrossEntropyWithLogits.apply(input.to(target.dtype), target, gain), weight)
-    return reduced(losses, chosen_reduction(size_average, reduce, reduction), "BinaryCrossEntropyWithLogits")
+    losses = _weighted(
+        ops.BinaryCrossEntropyWithLogits.apply(input.to(target.dtype), target, gain), weight
+    )
+    return reduced(
+        losses, chosen_reduction(size_average, reduce, reduction), "BinaryCrossEntropyWithLogits"
+    )

@@ -19,7 +19,9 @@ def _layer_norm(x: Tensor, weight: Any, bias: Any, axes: Shape, eps: float) -> T
     weight, bias = 1.0 if weight is None else weight, 0.0 if bias is None else bias
     if not x.numel():
         return x * weight + bias
-    return ops.LayerNorm.apply(x, weight, bias, *quietly(kernels.moments, x._array, axes), axes, float(eps))
+    return ops.LayerNorm.apply(
+        x, weight, bias, *quietly(kernels.moments, x._array, axes), axes, float(eps)
+    )
 
 
 def _per_channel(x: Tensor, *vectors: Tensor | None) -> Shape:
@@ -39,20 +41,35 @@ def _per_channel(x: Tensor, *vectors: Tensor | None) -> Shape:
 
 @api
 def batch_norm(
-    input: Tensor, running_mean: Tensor | None, running_var: Tensor | None, weight: Tensor | None = None,
-    bias: Tensor | None = None, training: bool = False, momentum: float = 0.1, eps: float = 1e-5,
+    input: Tensor,
+    running_mean: Tensor | None,
+    running_var: Tensor | None,
+    weight: Tensor | None = None,
+    bias: Tensor | None = None,
+    training: bool = False,
+    momentum: float = 0.1,
+    eps: float = 1e-5,
 ) -> Tensor:
     """Give each channel a mean of 0 and a variance of 1 over the batch, then scale and shift it.
 
     In training, the running statistics move toward the batch's; otherwise they stand in for them.
     """
     x, lined_up = input._array, _per_channel(input, weight, bias, running_mean, running_var)
-    running = [tensor._array.reshape(lined_up) for tensor in (running_mean, running_var) if tensor is not None]
+    running = [
+        tensor._array.reshape(lined_up)
+        for tensor in (running_mean, running_var)
+        if tensor is not None
+    ]
     if len(running) == 1 or not (running or training):
-        raise RuntimeError("running_mean and running_var must both be given, unless training=True and neither is")
+        raise RuntimeError(
+            "running_mean and running_var must both be given, unless training=True and neither is"
+        )
     if running and (running_mean.requires_grad or running_var.requires_grad):  # type: ignore[union-attr]
         raise RuntimeError("the running statistics have no gradient: detach() them")
-    affine = (np.ones(x.shape[1], x.dtype) if weight is None else weight, np.zeros(x.shape[1], x.dtype) if bias is None else bias)
+    affine = (
+        np.ones(x.shape[1], x.dtype) if weight is None else weight,
+        np.zeros(x.shape[1], x.dtype) if bias is None else bias,
+    )
     axes, count = (0, *range(2, x.ndim)), len(x) * math.prod(x.shape[2:])
     if training and count == 1:
         raise ValueError(
@@ -64,8 +81,13 @@ def batch_norm(
         if running:
             quietly(_move_toward, running, (mean, var * (count / (count - 1))), momentum)
     else:
-        op, (mean, var) = ops.FrozenBatchNorm, [array.copy() for array in running] or np.ones((2, *lined_up), x.dtype)  # type: ignore[assignment]
-    return labelled(op.apply(input, *affine, mean, var, axes, float(eps)), "NativeBatchNormBackward0")
+        op, (mean, var) = (
+            ops.FrozenBatchNorm,
+            [array.copy() for array in running] or np.ones((2, *lined_up), x.dtype),
+        )  # type: ignore[assignment]
+    return labelled(
+        op.apply(input, *affine, mean, var, axes, float(eps)), "NativeBatchNormBackward0"
+    )
 
 
 def _move_toward(averages: Any, values: Any, momentum: float) -> None:
@@ -74,25 +96,52 @@ def _move_toward(averages: Any, values: Any, momentum: float) -> None:
 
 
 @api
-def layer_norm(input: Tensor, normalized_shape: Sequence[int], weight: Tensor | None = None, bias: Tensor | None = None, eps: float = 1e-5) -> Tensor:
+def layer_norm(
+    input: Tensor,
+    normalized_shape: Sequence[int],
+    weight: Tensor | None = None,
+    bias: Tensor | None = None,
+    eps: float = 1e-5,
+) -> Tensor:
     """Give each example a mean of 0 and a variance of 1 over its last dimensions, then scale and shift it."""
     shape, arrays = to_ints(normalized_shape), [x._array for x in (weight, bias) if x is not None]
     floats(input._array, *arrays)
-    if not shape or input.shape[-len(shape) :] != shape or any(array.shape != shape for array in arrays):
+    if (
+        not shape
+        or input.shape[-len(shape) :] != shape
+        or any(array.shape != shape for array in arrays)
+    ):
         raise RuntimeError(
             f"normalized_shape={shape} must be the end of the input's shape {input._array.shape}, "
             "and the shape of the weight and the bias"
         )
     axes = tuple(range(input.ndim - len(shape), input.ndim))
-    return labelled(_layer_norm(input.contiguous(), weight, bias, axes, eps), "NativeLayerNormBackward0")
+    return labelled(
+        _layer_norm(input.contiguous(), weight, bias, axes, eps), "NativeLayerNormBackward0"
+    )
 
 
 @api
-def group_norm(input: Tensor, num_groups: int, weight: Tensor | None = None, bias: Tensor | None = None, eps: float = 1e-5) -> Tensor:
+def group_norm(
+    input: Tensor,
+    num_groups: int,
+    weight: Tensor | None = None,
+    bias: Tensor | None = None,
+    eps: float = 1e-5,
+) -> Tensor:
     """`layer_norm` over each group of channels, then a scale and a shift for each channel."""
     lined_up = _per_channel(input, weight, bias)
     if num_groups < 1 or input.shape[1] % num_groups:
-        raise RuntimeError(f"the channels of shape {input._array.shape} do not divide into {num_groups} groups")
+        raise RuntimeError(
+            f"the channels of shape {input._array.shape} do not divide into {num_groups} groups"
+        )
     groups = input.reshape(len(input), num_groups, math.prod(input.shape[1:]) // num_groups)
     z = _layer_norm(groups, None, None, (2,), eps).view(input.shape)
-    return labelled(ops.MulAdd.apply(z, 1.0 if weight is None else weight.view(lined_up), 0.0 if bias is None else bias.view(lined_up)), "NativeGroupNormBackward0")
+    return labelled(
+        ops.MulAdd.apply(
+            z,
+            1.0 if weight is None else weight.view(lined_up),
+            0.0 if bias is None else bias.view(lined_up),
+        ),
+        "NativeGroupNormBackward0",
+    )

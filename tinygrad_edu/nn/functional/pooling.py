@@ -19,7 +19,9 @@ from .windows import Sizes, check_fits, on_images, per_axis, to_window
 
 def _sliding(x: Tensor, window: Window) -> Boxes:
     if any(2 * padding > size for padding, size in zip(window.padding, window.size, strict=True)):
-        raise RuntimeError(f"padding {window.padding} must be at most half of the kernel size {window.size}")
+        raise RuntimeError(
+            f"padding {window.padding} must be at most half of the kernel size {window.size}"
+        )
     check_fits(window, x._array.shape)
     return kernels.sliding_boxes(window, x._array.shape[2:])
 
@@ -27,7 +29,10 @@ def _sliding(x: Tensor, window: Window) -> Boxes:
 def _adaptive(x: Tensor, output_size: Any, rank: int) -> Boxes:
     image = x._array.shape[2:]
     if isinstance(output_size, tuple | list) and len(output_size) == rank:
-        output_size = [length if size is None else size for size, length in zip(output_size, image[-rank:], strict=True)]
+        output_size = [
+            length if size is None else size
+            for size, length in zip(output_size, image[-rank:], strict=True)
+        ]
     sizes = (1,) * (2 - rank) + per_axis(output_size, rank, "output_size")
     if min(sizes) < 1:
         raise RuntimeError(f"`output_size` must be positive, but got {output_size}")
@@ -36,7 +41,9 @@ def _adaptive(x: Tensor, output_size: Any, rank: int) -> Boxes:
 
 def _largest(x: Tensor, boxes: Boxes, return_indices: bool) -> Any:
     if boxes.dilation != (1, 1) and min(lengths.min() for lengths in boxes.lengths) < 1:
-        raise RuntimeError(f"with dilation {boxes.dilation}, a window falls wholly on the padding of an input of size {boxes.image}")
+        raise RuntimeError(
+            f"with dilation {boxes.dilation}, a window falls wholly on the padding of an input of size {boxes.image}"
+        )
     y = labelled(ops.MaxPool.apply(x, boxes), "MaxPool2DWithIndicesBackward0")
     if not return_indices:
         return y
@@ -50,7 +57,9 @@ def _counts(boxes: Boxes, padded: Window | None) -> Any:
     if padded:
         lengths = [
             np.minimum(size, length + 2 * margin - step * np.arange(count))
-            for count, length, size, step, margin in zip(boxes.output, boxes.image, *padded[:3], strict=True)
+            for count, length, size, step, margin in zip(
+                boxes.output, boxes.image, *padded[:3], strict=True
+            )
         ]
     counts = np.outer(*lengths)
     return int(counts.max()) if counts.min() == counts.max() else counts
@@ -61,32 +70,66 @@ def _average(x: Tensor, boxes: Boxes, counts: Any, label: str) -> Tensor:
         return labelled(ops.SumPool.apply(x, boxes, 1.0) / counts.astype(x._array.dtype), label)
     if not counts:
         raise RuntimeError("the divisor must not be zero")
-    if x._array.flags.c_contiguous and boxes.output == (1, 1) and counts == math.prod(boxes.image) == math.prod(lengths[0] for lengths in boxes.lengths):
+    if (
+        x._array.flags.c_contiguous
+        and boxes.output == (1, 1)
+        and counts == math.prod(boxes.image) == math.prod(lengths[0] for lengths in boxes.lengths)
+    ):
         return ops.Mean.apply(x, (2, 3), True)
     return labelled(ops.SumPool.apply(x, boxes, 1 / counts), label)
 
 
 def _max_pool(rank: int) -> Callable[..., Any]:
     def max_pool(
-        input: Tensor, kernel_size: Sizes, stride: Sizes | None = None, padding: Sizes = 0, dilation: Sizes = 1,
-        ceil_mode: bool = False, return_indices: bool = False,
+        input: Tensor,
+        kernel_size: Sizes,
+        stride: Sizes | None = None,
+        padding: Sizes = 0,
+        dilation: Sizes = 1,
+        ceil_mode: bool = False,
+        return_indices: bool = False,
     ) -> Any:
-        window = to_window(rank, kernel_size, kernel_size if stride in (None, (), []) else stride, padding, dilation, ceil_mode)
+        window = to_window(
+            rank,
+            kernel_size,
+            kernel_size if stride in (None, (), []) else stride,
+            padding,
+            dilation,
+            ceil_mode,
+        )
         return on_images(input, rank, lambda x: _largest(x, _sliding(x, window), return_indices))
 
-    return renamed(f"max_pool{rank}d", max_pool, "The largest number under each position of a window.")
+    return renamed(
+        f"max_pool{rank}d", max_pool, "The largest number under each position of a window."
+    )
 
 
 def _avg_pool(rank: int) -> Callable[..., Tensor]:
     def avg_pool(
-        input: Tensor, kernel_size: Sizes, stride: Sizes | None = None, padding: Sizes = 0, ceil_mode: bool = False,
-        count_include_pad: bool = True, divisor_override: int | None = None,
+        input: Tensor,
+        kernel_size: Sizes,
+        stride: Sizes | None = None,
+        padding: Sizes = 0,
+        ceil_mode: bool = False,
+        count_include_pad: bool = True,
+        divisor_override: int | None = None,
     ) -> Tensor:
-        window = to_window(rank, kernel_size, kernel_size if stride in (None, (), []) else stride, padding, 1, ceil_mode)
+        window = to_window(
+            rank,
+            kernel_size,
+            kernel_size if stride in (None, (), []) else stride,
+            padding,
+            1,
+            ceil_mode,
+        )
 
         def run(x: Tensor) -> Tensor:
             boxes = _sliding(x, window)
-            counts = _counts(boxes, window if count_include_pad else None) if divisor_override is None else int(divisor_override)
+            counts = (
+                _counts(boxes, window if count_include_pad else None)
+                if divisor_override is None
+                else int(divisor_override)
+            )
             return _average(x, boxes, counts, "AvgPool2DBackward0")
 
         return on_images(input, rank, run)
@@ -102,14 +145,24 @@ def _adaptive_avg_pool(rank: int) -> Callable[[Tensor, Any], Tensor]:
 
         return on_images(input, rank, run)
 
-    return renamed(f"adaptive_avg_pool{rank}d", adaptive_avg_pool, "Means over as many windows as `output_size` asks for.")
+    return renamed(
+        f"adaptive_avg_pool{rank}d",
+        adaptive_avg_pool,
+        "Means over as many windows as `output_size` asks for.",
+    )
 
 
 def _adaptive_max_pool(rank: int) -> Callable[..., Any]:
     def adaptive_max_pool(input: Tensor, output_size: Any, return_indices: bool = False) -> Any:
-        return on_images(input, rank, lambda x: _largest(x, _adaptive(x, output_size, rank), return_indices))
+        return on_images(
+            input, rank, lambda x: _largest(x, _adaptive(x, output_size, rank), return_indices)
+        )
 
-    return renamed(f"adaptive_max_pool{rank}d", adaptive_max_pool, "Maxima over as many windows as `output_size` asks for.")
+    return renamed(
+        f"adaptive_max_pool{rank}d",
+        adaptive_max_pool,
+        "Maxima over as many windows as `output_size` asks for.",
+    )
 
 
 max_pool1d, max_pool2d = _max_pool(1), _max_pool(2)

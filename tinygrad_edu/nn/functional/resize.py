@@ -22,58 +22,92 @@ def _take(x: Tensor, axis: int, index: Array) -> Tensor:
 
 
 @api
-def pad(input: Tensor, pad: Sequence[int], mode: str = "constant", value: float | None = None) -> Tensor:
+def pad(
+    input: Tensor, pad: Sequence[int], mode: str = "constant", value: float | None = None
+) -> Tensor:
     """Add (before, after) places to the last dimension, the one before it, and so on. Negative ones crop."""
     amounts, x = to_ints(pad), input
     if len(amounts) % 2 or len(amounts) > 2 * x.ndim:
-        raise RuntimeError(f"`pad` must have two numbers for each of at most {x.ndim} dimensions, but got {amounts}")
+        raise RuntimeError(
+            f"`pad` must have two numbers for each of at most {x.ndim} dimensions, but got {amounts}"
+        )
     if mode != "constant" and (mode not in _NUMPY_MODES or value):
-        raise RuntimeError(f"`mode` must be 'constant' or, with no `value`, one of {list(_NUMPY_MODES)}, but got {mode!r}")
+        raise RuntimeError(
+            f"`mode` must be 'constant' or, with no `value`, one of {list(_NUMPY_MODES)}, but got {mode!r}"
+        )
     shape, inside = list(x.shape), [slice(None)] * x.ndim
-    for axis, before, after in zip(reversed(range(x.ndim)), amounts[::2], amounts[1::2], strict=False):
+    for axis, before, after in zip(
+        reversed(range(x.ndim)), amounts[::2], amounts[1::2], strict=False
+    ):
         size, added = shape[axis], (max(before, 0), max(after, 0))
         if mode != "constant":
             if mode != "replicate" and max(added) > size - (mode == "reflect"):
-                raise RuntimeError(f"a dimension of size {size} is too short for {mode} padding of {(before, after)}")
+                raise RuntimeError(
+                    f"a dimension of size {size} is too short for {mode} padding of {(before, after)}"
+                )
             if mode == "circular" and min(before, after) < 0:
-                raise NotImplementedError("tinygrad_edu has no negative circular padding: slice the tensor first")
+                raise NotImplementedError(
+                    "tinygrad_edu has no negative circular padding: slice the tensor first"
+                )
             x = _take(x, axis, np.pad(np.arange(size), added, _NUMPY_MODES[mode]))  # type: ignore[call-overload]
         if min(before, after) < 0:
             x = x.narrow(axis, added[0] - before, x.shape[axis] - sum(added) + before + after)
         shape[axis], inside[axis] = size + before + after, slice(added[0], added[0] + x.shape[axis])
     if mode != "constant":
         return x.clone() if x._view or x is input else x
-    return labelled(ops.Assign.apply(x.new_full(shape, value or 0), x, (*inside, ...)), "ConstantPadNdBackward0")
+    return labelled(
+        ops.Assign.apply(x.new_full(shape, value or 0), x, (*inside, ...)), "ConstantPadNdBackward0"
+    )
 
 
-def _resample(x: Tensor, axis: int, size: int, factor: float | None, mode: str, align_corners: bool) -> Tensor:
+def _resample(
+    x: Tensor, axis: int, size: int, factor: float | None, mode: str, align_corners: bool
+) -> Tensor:
     length, real = x.shape[axis], x._array.dtype.type if mode.endswith("linear") else np.float32
-    step, places = real(1 / factor) if factor else real(length) / real(size), np.arange(size, dtype=real)
+    step, places = (
+        real(1 / factor) if factor else real(length) / real(size),
+        np.arange(size, dtype=real),
+    )
     if mode.startswith("nearest"):
         if mode == "nearest" and size in (length, 2 * length):
             return _take(x, axis, np.arange(size) * length // size)
-        return _take(x, axis, np.minimum((places + 0.5 * (mode != "nearest")) * step, length - 1).astype(np.int64))
+        return _take(
+            x,
+            axis,
+            np.minimum((places + 0.5 * (mode != "nearest")) * step, length - 1).astype(np.int64),
+        )
     if align_corners or size == length:
         sources = places * (real(length - 1) / real(max(size - 1, 1)))
     else:
         sources = np.maximum((places + 0.5) * step - 0.5, 0)
     low = np.minimum(sources.astype(np.int64), length - 1)
     weight = np.clip(sources - low.astype(real), 0, 1).reshape(-1, *[1] * (x.ndim - 1 - axis))
-    return _take(x, axis, low) * (1 - weight) + _take(x, axis, np.minimum(low + 1, length - 1)) * weight
+    return (
+        _take(x, axis, low) * (1 - weight)
+        + _take(x, axis, np.minimum(low + 1, length - 1)) * weight
+    )
 
 
 @api
 def interpolate(
-    input: Tensor, size: Any = None, scale_factor: Any = None, mode: str = "nearest", align_corners: bool | None = None,
+    input: Tensor,
+    size: Any = None,
+    scale_factor: Any = None,
+    mode: str = "nearest",
+    align_corners: bool | None = None,
     recompute_scale_factor: bool | None = None,
 ) -> Tensor:
     """Resize the dimensions after (batch, channels), by the nearest pixel or linearly."""
     rank = input.ndim - 2
     linear = {1: "linear", 2: "bilinear", 3: "trilinear"}.get(rank)
     if linear is None or mode not in ("nearest", "nearest-exact", linear):
-        raise NotImplementedError(f"tinygrad_edu does not have mode {mode!r} for an input of shape {tuple(input.shape)}")
+        raise NotImplementedError(
+            f"tinygrad_edu does not have mode {mode!r} for an input of shape {tuple(input.shape)}"
+        )
     if (size is None) == (scale_factor is None) or (align_corners is not None and mode != linear):
-        raise ValueError("give exactly one of `size` and `scale_factor`, and `align_corners` only with a linear mode")
+        raise ValueError(
+            "give exactly one of `size` and `scale_factor`, and `align_corners` only with a linear mode"
+        )
     if mode == linear:
         floats(input._array)
     factors: list[Any] = [None] * rank

@@ -20,7 +20,9 @@ def per_axis(value: Any, rank: int, name: str) -> tuple[int, ...]:
     return tuple(map(operator.index, values)) * (rank // len(values))
 
 
-def to_window(rank: int, size: Sizes, stride: Sizes, padding: Sizes, dilation: Sizes, ceil_mode: bool = False) -> Window:
+def to_window(
+    rank: int, size: Sizes, stride: Sizes, padding: Sizes, dilation: Sizes, ceil_mode: bool = False
+) -> Window:
     """A 2-d window. A 1-d one slides along an image of height 1."""
     try:
         return _window(rank, size, stride, padding, dilation, ceil_mode)
@@ -31,7 +33,9 @@ def to_window(rank: int, size: Sizes, stride: Sizes, padding: Sizes, dilation: S
 @functools.lru_cache(256, typed=True)
 def _window(rank: int, *args: Any) -> Window:
     pairs: list[Any] = []
-    for name, value, least in zip(("kernel_size", "stride", "padding", "dilation"), args, (1, 1, 0, 1), strict=False):
+    for name, value, least in zip(
+        ("kernel_size", "stride", "padding", "dilation"), args, (1, 1, 0, 1), strict=False
+    ):
         pairs.append((least,) * (2 - rank) + per_axis(value, rank, name))
         if min(pairs[-1]) < least:
             raise RuntimeError(f"`{name}` must be at least {least}, but got {value}")
@@ -59,7 +63,9 @@ def on_images(x: Tensor, rank: int, function: Callable[[Tensor], Any]) -> Any:
     if len(shape) == 4:
         return function(x)
     batch = shape[: -rank - 1]
-    result = function(x.reshape(*(batch or (1,)), shape[-rank - 1], *(1,) * (2 - rank), *shape[-rank:]))
+    result = function(
+        x.reshape(*(batch or (1,)), shape[-rank - 1], *(1,) * (2 - rank), *shape[-rank:])
+    )
 
     def restore(y: Tensor) -> Tensor:
         return y.reshape(*batch, y.shape[1], *y.shape[-rank:])

@@ -39,7 +39,11 @@ class _List(Module):
 
     def __getitem__(self, index: int | slice) -> Any:
         named = list(self._items.items())
-        return self._sliced(named[index]) if isinstance(index, slice) else named[operator.index(index)][1]
+        return (
+            self._sliced(named[index])
+            if isinstance(index, slice)
+            else named[operator.index(index)][1]
+        )
 
     def __setitem__(self, index: int, item: Any) -> None:
         self._put(list(self._items)[index], item)
@@ -84,7 +88,9 @@ class Sequential(_List):
             for name, layer in layers[0].items():
                 self.add_module(name, layer)
         elif len(layers) == 1 and isinstance(layers[0], list):
-            raise TypeError("Sequential takes layers, not a list of them: write Sequential(*layers)")
+            raise TypeError(
+                "Sequential takes layers, not a list of them: write Sequential(*layers)"
+            )
         else:
             self.extend(layers)
 
@@ -108,7 +114,11 @@ class ModuleList(_List):
         lines, start = [], 0
         for text, run in itertools.groupby(map(repr, self)):
             count = len(list(run))
-            lines.append(f"({start}): {text}" if count == 1 else f"({start}-{start + count - 1}): {count} x {text}")
+            lines.append(
+                f"({start}): {text}"
+                if count == 1
+                else f"({start}-{start + count - 1}): {count} x {text}"
+            )
             start += count
         return lines
 
@@ -126,7 +136,10 @@ class ParameterList(_List):
         super()._put(name, item if isinstance(item, Parameter) else Parameter(item))
 
     def extra_repr(self) -> str:
-        return "\n".join(f"  ({i}): Parameter containing: [{p.dtype} of size {'x'.join(map(str, p.shape))}]" for i, p in enumerate(self))
+        return "\n".join(
+            f"  ({i}): Parameter containing: [{p.dtype} of size {'x'.join(map(str, p.shape))}]"
+            for i, p in enumerate(self)
+        )
 
 
 class ModuleDict(Module):

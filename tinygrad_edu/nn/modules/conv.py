@@ -17,22 +17,51 @@ class _ConvNd(Affine):
     transposed = False
 
     def __init__(
-        self, in_channels: int, out_channels: int, kernel_size: Sizes, stride: Sizes = 1, padding: Sizes | str = 0,
-        dilation: Sizes = 1, groups: int = 1, bias: bool = True, padding_mode: str = "zeros", device: Any = None, dtype: Any = None,
+        self,
+        in_channels: int,
+        out_channels: int,
+        kernel_size: Sizes,
+        stride: Sizes = 1,
+        padding: Sizes | str = 0,
+        dilation: Sizes = 1,
+        groups: int = 1,
+        bias: bool = True,
+        padding_mode: str = "zeros",
+        device: Any = None,
+        dtype: Any = None,
     ) -> None:
         if groups < 1 or in_channels % groups or out_channels % groups:
-            raise ValueError(f"in_channels={in_channels} and out_channels={out_channels} must be divisible by groups={groups}")
+            raise ValueError(
+                f"in_channels={in_channels} and out_channels={out_channels} must be divisible by groups={groups}"
+            )
         modes = ("zeros",) if self.transposed else ("zeros", "reflect", "replicate", "circular")
         if padding_mode not in modes:
             raise ValueError(f"padding_mode must be one of {modes}, but got {padding_mode!r}")
-        self.in_channels, self.out_channels, self.groups, self.padding_mode = in_channels, out_channels, groups, padding_mode
+        self.in_channels, self.out_channels, self.groups, self.padding_mode = (
+            in_channels,
+            out_channels,
+            groups,
+            padding_mode,
+        )
         self.kernel_size = per_axis(kernel_size, self.rank, "kernel_size")
-        self.stride, self.dilation = per_axis(stride, self.rank, "stride"), per_axis(dilation, self.rank, "dilation")
-        self.padding = padding if isinstance(padding, str) else per_axis(padding, self.rank, "padding")
+        self.stride, self.dilation = (
+            per_axis(stride, self.rank, "stride"),
+            per_axis(dilation, self.rank, "dilation"),
+        )
+        self.padding = (
+            padding if isinstance(padding, str) else per_axis(padding, self.rank, "padding")
+        )
         self.output_padding = (0,) * self.rank
         self._margins()
-        first, second = (in_channels, out_channels) if self.transposed else (out_channels, in_channels)
-        super().__init__((first, second // groups, *self.kernel_size), out_channels if bias else None, device, dtype)
+        first, second = (
+            (in_channels, out_channels) if self.transposed else (out_channels, in_channels)
+        )
+        super().__init__(
+            (first, second // groups, *self.kernel_size),
+            out_channels if bias else None,
+            device,
+            dtype,
+        )
 
     def _margins(self) -> list[int]:
         """The padding as `F.pad` takes it."""
@@ -44,13 +73,23 @@ class _ConvNd(Affine):
         padding: Any = self.padding
         if self.padding_mode != "zeros":
             input, padding = F.pad(input, self._margins(), self.padding_mode), 0
-        return type(self).function(input, self.weight, self.bias, self.stride, padding, self.dilation, self.groups)
+        return type(self).function(
+            input, self.weight, self.bias, self.stride, padding, self.dilation, self.groups
+        )
 
     def extra_repr(self) -> str:
         zeros, ones = (0,) * self.rank, (1,) * self.rank
         parts = [
             f"{self.in_channels}, {self.out_channels}",
-            options(self, "kernel_size", "stride", padding=zeros, dilation=ones, output_padding=zeros, groups=1),
+            options(
+                self,
+                "kernel_size",
+                "stride",
+                padding=zeros,
+                dilation=ones,
+                output_padding=zeros,
+                groups=1,
+            ),
             "bias=False" * (self.bias is None),
             options(self, padding_mode="zeros"),
         ]
@@ -73,14 +112,46 @@ class _ConvTransposeNd(_ConvNd):
     transposed = True
 
     def __init__(
-        self, in_channels: int, out_channels: int, kernel_size: Sizes, stride: Sizes = 1, padding: Sizes = 0, output_padding: Sizes = 0,
-        groups: int = 1, bias: bool = True, dilation: Sizes = 1, padding_mode: str = "zeros", device: Any = None, dtype: Any = None,
+        self,
+        in_channels: int,
+        out_channels: int,
+        kernel_size: Sizes,
+        stride: Sizes = 1,
+        padding: Sizes = 0,
+        output_padding: Sizes = 0,
+        groups: int = 1,
+        bias: bool = True,
+        dilation: Sizes = 1,
+        padding_mode: str = "zeros",
+        device: Any = None,
+        dtype: Any = None,
     ) -> None:
-        super().__init__(in_channels, out_channels, kernel_size, stride, padding, dilation, groups, bias, padding_mode, device, dtype)
+        super().__init__(
+            in_channels,
+            out_channels,
+            kernel_size,
+            stride,
+            padding,
+            dilation,
+            groups,
+            bias,
+            padding_mode,
+            device,
+            dtype,
+        )
         self.output_padding = per_axis(output_padding, self.rank, "output_padding")
 
     def forward(self, input: Tensor) -> Tensor:
-        return type(self).function(input, self.weight, self.bias, self.stride, self.padding, self.output_padding, self.groups, self.dilation)
+        return type(self).function(
+            input,
+            self.weight,
+            self.bias,
+            self.stride,
+            self.padding,
+            self.output_padding,
+            self.groups,
+            self.dilation,
+        )
 
 
 class ConvTranspose1d(_ConvTransposeNd):

@@ -43,6 +43,8 @@ class LazyConv2d(Conv2d):
         _defer(self)
 
     def forward(self, input: Tensor) -> Tensor:
-        _materialize(self, Conv2d, (self.out_channels, input.size(-3) // self.groups, *self.kernel_size))
+        _materialize(
+            self, Conv2d, (self.out_channels, input.size(-3) // self.groups, *self.kernel_size)
+        )
         self.in_channels = self.weight.shape[1] * self.groups
         return self.forward(input)

@@ -22,7 +22,9 @@ class Affine(Module):
     def __init__(self, shape: tuple[int, ...], biases: int | None, device: Any, dtype: Any) -> None:
         super().__init__()
         self.weight = Parameter(empty(shape, device=device, dtype=dtype))
-        self.register_parameter("bias", None if biases is None else Parameter(empty(biases, dtype=dtype)))
+        self.register_parameter(
+            "bias", None if biases is None else Parameter(empty(biases, dtype=dtype))
+        )
         self.reset_parameters()
 
     def reset_parameters(self) -> None:
@@ -36,7 +38,14 @@ class Affine(Module):
 class Linear(Affine):
     """y = x @ weight.T + bias"""
 
-    def __init__(self, in_features: int, out_features: int, bias: bool = True, device: Any = None, dtype: Any = None) -> None:
+    def __init__(
+        self,
+        in_features: int,
+        out_features: int,
+        bias: bool = True,
+        device: Any = None,
+        dtype: Any = None,
+    ) -> None:
         self.in_features, self.out_features = in_features, out_features
         super().__init__((out_features, in_features), out_features if bias else None, device, dtype)
 
@@ -50,11 +59,24 @@ class Linear(Affine):
 class Embedding(Module):
     """A table with a learnt vector for each index. The row `padding_idx` stays at zero."""
 
-    def __init__(self, num_embeddings: int, embedding_dim: int, padding_idx: int | None = None, *, _weight: Tensor | None = None, device: Any = None, dtype: Any = None) -> None:
+    def __init__(
+        self,
+        num_embeddings: int,
+        embedding_dim: int,
+        padding_idx: int | None = None,
+        *,
+        _weight: Tensor | None = None,
+        device: Any = None,
+        dtype: Any = None,
+    ) -> None:
         super().__init__()
         self.num_embeddings, self.embedding_dim = num_embeddings, embedding_dim
         self.padding_idx = None if padding_idx is None else range(num_embeddings)[padding_idx]
-        self.weight = Parameter(empty(num_embeddings, embedding_dim, device=device, dtype=dtype) if _weight is None else _weight)
+        self.weight = Parameter(
+            empty(num_embeddings, embedding_dim, device=device, dtype=dtype)
+            if _weight is None
+            else _weight
+        )
         if _weight is None:
             self.reset_parameters()
 
@@ -64,7 +86,9 @@ class Embedding(Module):
             self.weight.data[self.padding_idx] = 0
 
     @classmethod
-    def from_pretrained(cls, embeddings: Tensor, freeze: bool = True, padding_idx: int | None = None) -> Embedding:
+    def from_pretrained(
+        cls, embeddings: Tensor, freeze: bool = True, padding_idx: int | None = None
+    ) -> Embedding:
         """A table that starts as `embeddings`, and unless freeze=False stays so."""
         rows, columns = embeddings.shape
         return cls(rows, columns, padding_idx, _weight=embeddings).requires_grad_(not freeze)
@@ -73,4 +97,6 @@ class Embedding(Module):
         return F.embedding(input, self.weight, self.padding_idx)
 
     def extra_repr(self) -> str:
-        return f"{self.num_embeddings}, {self.embedding_dim}, {options(self, padding_idx=None)}".rstrip(", ")
+        return f"{self.num_embeddings}, {self.embedding_dim}, {options(self, padding_idx=None)}".rstrip(
+            ", "
+        )

@@ -56,13 +56,17 @@ class Module:
     _forward_hooks: dict[object, Callable[..., Any]]
 
     def __init__(self) -> None:
-        tables: dict[str, Any] = {name: {} for name in (*_REGISTRIES, "_forward_pre_hooks", "_forward_hooks")}
+        tables: dict[str, Any] = {
+            name: {} for name in (*_REGISTRIES, "_forward_pre_hooks", "_forward_hooks")
+        }
         self.__dict__.update(tables, training=True, _transient=set())
 
     # Running
 
     def _unwritten(self, *args: Any, **kwargs: Any) -> Any:
-        raise NotImplementedError(f'Module [{type(self).__name__}] is missing the required "forward" function: check its spelling and indentation')
+        raise NotImplementedError(
+            f'Module [{type(self).__name__}] is missing the required "forward" function: check its spelling and indentation'
+        )
 
     forward: Callable[..., Any] = _unwritten
 
@@ -93,7 +97,9 @@ class Module:
     def train(self, mode: bool = True) -> Self:
         """Tell dropout and batch norm, here and below, whether this is training."""
         if not isinstance(mode, bool):
-            raise ValueError(f"train() takes True or False, not {type(mode).__name__}: it sets a mode, and runs no training")
+            raise ValueError(
+                f"train() takes True or False, not {type(mode).__name__}: it sets a mode, and runs no training"
+            )
         self.training = mode
         for child in self.children():
             child.train(mode)
@@ -109,13 +115,26 @@ class Module:
         for registry in _REGISTRIES:
             if name in own.get(registry, ()):
                 return own[registry][name]
-        if name.startswith("register_") or name in ("half", "bfloat16", "share_memory", "get_parameter", "get_buffer", "to_empty"):
+        if name.startswith("register_") or name in (
+            "half",
+            "bfloat16",
+            "share_memory",
+            "get_parameter",
+            "get_buffer",
+            "to_empty",
+        ):
             raise AttributeError(f"tinygrad_edu does not have Module.{name}")
         hint = ": call super().__init__() first in __init__" * ("_modules" not in own)
         raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}{hint}")
 
     def __setattr__(self, name: str, value: Any) -> None:
-        registry = "_parameters" if isinstance(value, Parameter) else "_modules" if isinstance(value, Module) else None
+        registry = (
+            "_parameters"
+            if isinstance(value, Parameter)
+            else "_modules"
+            if isinstance(value, Module)
+            else None
+        )
         current = next((each for each in _REGISTRIES if name in self.__dict__.get(each, ())), None)
         if registry and registry != current and current != "_parameters":
             if current or name in self.__dict__:
@@ -139,12 +158,18 @@ class Module:
 
     def _register(self, registry: str, name: str, value: Any) -> None:
         if registry not in self.__dict__:
-            raise AttributeError(f"cannot assign {name!r} before Module.__init__(): call super().__init__() first")
+            raise AttributeError(
+                f"cannot assign {name!r} before Module.__init__(): call super().__init__() first"
+            )
         kind = {"_parameters": Parameter, "_buffers": Tensor, "_modules": Module}[registry]
         if not (value is None or isinstance(value, kind)):
-            raise TypeError(f"cannot assign {type(value).__name__} as {name!r}: expected {kind.__name__} or None")
+            raise TypeError(
+                f"cannot assign {type(value).__name__} as {name!r}: expected {kind.__name__} or None"
+            )
         if name not in self.__dict__[registry] and (not name or "." in name or hasattr(self, name)):
-            raise KeyError(f"{name!r} cannot name a {kind.__name__}: it is empty, has a dot, or is already an attribute")
+            raise KeyError(
+                f"{name!r} cannot name a {kind.__name__}: it is empty, has a dot, or is already an attribute"
+            )
         self.__dict__[registry][name] = value
 
     def register_parameter(self, name: str, param: Parameter | None) -> None:
@@ -163,9 +188,13 @@ class Module:
     # Walking the tree
 
     def named_children(self) -> Iterator[tuple[str, Module]]:
-        return _first_of_each((name, child) for name, child in self._modules.items() if child is not None)
+        return _first_of_each(
+            (name, child) for name, child in self._modules.items() if child is not None
+        )
 
-    def named_modules(self, *, prefix: str = "", remove_duplicate: bool = True) -> Iterator[tuple[str, Module]]:
+    def named_modules(
+        self, *, prefix: str = "", remove_duplicate: bool = True
+    ) -> Iterator[tuple[str, Module]]:
         """This module and all below it, each with its dotted path."""
         seen, stack = set(), [(prefix, self)]
         while stack:
@@ -173,10 +202,19 @@ class Module:
             if module is not None and not (remove_duplicate and id(module) in seen):
                 seen.add(id(module))
                 yield path, module
-                stack += [(_joined(path, name), child) for name, child in reversed(module._modules.items())]
+                stack += [
+                    (_joined(path, name), child)
+                    for name, child in reversed(module._modules.items())
+                ]
 
-    def _named(self, registry: str, prefix: str, recurse: bool, remove_duplicate: bool) -> Iterator[tuple[str, Any]]:
-        modules = self.named_modules(prefix=prefix, remove_duplicate=remove_duplicate) if recurse else [(prefix, self)]
+    def _named(
+        self, registry: str, prefix: str, recurse: bool, remove_duplicate: bool
+    ) -> Iterator[tuple[str, Any]]:
+        modules = (
+            self.named_modules(prefix=prefix, remove_duplicate=remove_duplicate)
+            if recurse
+            else [(prefix, self)]
+        )
         named = (
             (_joined(path, name), tensor)
             for path, module in modules
@@ -185,16 +223,22 @@ class Module:
         )
         return _first_of_each(named) if remove_duplicate else named
 
-    def named_parameters(self, prefix: str = "", recurse: bool = True, remove_duplicate: bool = True) -> Iterator[tuple[str, Parameter]]:
+    def named_parameters(
+        self, prefix: str = "", recurse: bool = True, remove_duplicate: bool = True
+    ) -> Iterator[tuple[str, Parameter]]:
         return self._named("_parameters", prefix, recurse, remove_duplicate)
 
-    def named_buffers(self, prefix: str = "", recurse: bool = True, remove_duplicate: bool = True) -> Iterator[tuple[str, Tensor]]:
+    def named_buffers(
+        self, prefix: str = "", recurse: bool = True, remove_duplicate: bool = True
+    ) -> Iterator[tuple[str, Tensor]]:
         return self._named("_buffers", prefix, recurse, remove_duplicate)
 
     def parameters(self, recurse: bool = True) -> Iterator[Parameter]:
         """Everything that is learnt, each once: what an optimizer takes."""
         found = [parameter for _, parameter in self.named_parameters(recurse=recurse)]
-        if recurse and self.__dict__.get("_inspected") != len(found):  # once, and again if the model has grown
+        if recurse and self.__dict__.get("_inspected") != len(
+            found
+        ):  # once, and again if the model has grown
             self.__dict__["_inspected"] = len(found)
             check_layers_are_registered(self, found)
         yield from found
@@ -264,31 +308,54 @@ class Module:
     def state_dict(self, *, prefix: str = "", keep_vars: bool = False) -> OrderedDict[str, Tensor]:
         """The parameters and buffers by name. They share the model's memory: deepcopy it for a snapshot."""
         return OrderedDict(
-            (prefix + _joined(path, name), tensor if keep_vars or isinstance(tensor, UninitializedParameter) else tensor.detach())
+            (
+                prefix + _joined(path, name),
+                tensor
+                if keep_vars or isinstance(tensor, UninitializedParameter)
+                else tensor.detach(),
+            )
             for path, module in self.named_modules(remove_duplicate=False)
             for name, tensor in (module._parameters | module._buffers).items()
             if tensor is not None and name not in module._transient
         )
 
-    def load_state_dict(self, state_dict: Mapping[str, Tensor], strict: bool = True) -> IncompatibleKeys:
+    def load_state_dict(
+        self, state_dict: Mapping[str, Tensor], strict: bool = True
+    ) -> IncompatibleKeys:
         """Copy in what `state_dict` returned. If anything does not fit, nothing is changed."""
         if not isinstance(state_dict, Mapping):
-            raise TypeError(f"load_state_dict expects a dict, but got {type(state_dict).__name__}: for a file, pass torch.load(path)")
+            raise TypeError(
+                f"load_state_dict expects a dict, but got {type(state_dict).__name__}: for a file, pass torch.load(path)"
+            )
         own = self.state_dict(keep_vars=True)
         # Files from before batch norm counted its batches are still whole.
-        missing = [name for name in own if name not in state_dict and not name.endswith("num_batches_tracked")]
+        missing = [
+            name
+            for name in own
+            if name not in state_dict and not name.endswith("num_batches_tracked")
+        ]
         keys = IncompatibleKeys(missing, [name for name in state_dict if name not in own])
-        faults = [f"{kind} key(s) in state_dict: {', '.join(map(repr, names))}" for kind, names in zip(("Missing", "Unexpected"), keys, strict=True) if names and strict]
-        pairs = {name: (tensor, state_dict[name]) for name, tensor in own.items() if name in state_dict}
+        faults = [
+            f"{kind} key(s) in state_dict: {', '.join(map(repr, names))}"
+            for kind, names in zip(("Missing", "Unexpected"), keys, strict=True)
+            if names and strict
+        ]
+        pairs = {
+            name: (tensor, state_dict[name]) for name, tensor in own.items() if name in state_dict
+        }
         for name, (tensor, saved) in pairs.items():
             if not isinstance(saved, Tensor) or isinstance(saved, UninitializedParameter):
                 faults.append(f"{name} must be a tensor, but is {type(saved).__name__}")
             elif not isinstance(tensor, UninitializedParameter) and saved.shape != tensor.shape:
-                faults.append(f"size mismatch for {name}: it was saved with shape {tuple(saved.shape)}, but the model's is {tuple(tensor.shape)}")
+                faults.append(
+                    f"size mismatch for {name}: it was saved with shape {tuple(saved.shape)}, but the model's is {tuple(tensor.shape)}"
+                )
             elif not tensor._is_writable():
                 faults.append(f"{name} is read-only or expanded in the model, so cannot be written")
         if faults:
-            raise RuntimeError("\n\t".join([f"Error(s) in loading state_dict for {type(self).__name__}:", *faults]))
+            raise RuntimeError(
+                "\n\t".join([f"Error(s) in loading state_dict for {type(self).__name__}:", *faults])
+            )
         with no_grad():
             for tensor, saved in pairs.values():
                 if isinstance(tensor, UninitializedParameter):
@@ -309,7 +376,11 @@ class Module:
         options, children = self.extra_repr().splitlines(), self._child_lines()
         if len(options) <= 1 and not children:
             return f"{type(self).__name__}({''.join(options)})"
-        return f"{type(self).__name__}(\n" + textwrap.indent("\n".join(options + children), "  ") + "\n)"
+        return (
+            f"{type(self).__name__}(\n"
+            + textwrap.indent("\n".join(options + children), "  ")
+            + "\n)"
+        )
 
 
 def _joined(path: str, name: str) -> str:
@@ -326,5 +397,8 @@ def _first_of_each(named: Iterator[tuple[str, Any]]) -> Iterator[tuple[str, Any]
 
 def options(module: Module, *always: str, **unless: Any) -> str:
     """For `extra_repr`: the named attributes, and those that differ from the given defaults."""
-    names = [*always, *(name for name, default in unless.items() if getattr(module, name) != default)]
+    names = [
+        *always,
+        *(name for name, default in unless.items() if getattr(module, name) != default),
+    ]
     return ", ".join(f"{name}={getattr(module, name)}" for name in names)

@@ -18,11 +18,17 @@ class _Norm(Module):
     weight: Any = Registered()
     bias: Any = Registered()
 
-    def __init__(self, shape: tuple[int, ...], eps: float, affine: bool, bias: bool, device: Any, dtype: Any) -> None:
+    def __init__(
+        self, shape: tuple[int, ...], eps: float, affine: bool, bias: bool, device: Any, dtype: Any
+    ) -> None:
         super().__init__()
         self.eps = eps
-        self.register_parameter("weight", Parameter(ones(shape, device=device, dtype=dtype)) if affine else None)
-        self.register_parameter("bias", Parameter(zeros(shape, dtype=dtype)) if affine and bias else None)
+        self.register_parameter(
+            "weight", Parameter(ones(shape, device=device, dtype=dtype)) if affine else None
+        )
+        self.register_parameter(
+            "bias", Parameter(zeros(shape, dtype=dtype)) if affine and bias else None
+        )
 
     def reset_parameters(self) -> None:
         for parameter, value in ((self.weight, 1), (self.bias, 0)):
@@ -34,14 +40,24 @@ class _BatchNorm(_Norm):
     ranks: ClassVar[tuple[int, ...]]
 
     def __init__(
-        self, num_features: int, eps: float = 1e-5, momentum: float | None = 0.1, affine: bool = True,
-        track_running_stats: bool = True, device: Any = None, dtype: Any = None, *, bias: bool = True,
+        self,
+        num_features: int,
+        eps: float = 1e-5,
+        momentum: float | None = 0.1,
+        affine: bool = True,
+        track_running_stats: bool = True,
+        device: Any = None,
+        dtype: Any = None,
+        *,
+        bias: bool = True,
     ) -> None:
         super().__init__((num_features,), eps, affine, bias, device, dtype)
         self.num_features, self.momentum = num_features, momentum
         self.affine, self.track_running_stats = affine, track_running_stats
         starts = zeros(num_features, dtype=dtype), ones(num_features, dtype=dtype), tensor(0)
-        for name, start in zip(("running_mean", "running_var", "num_batches_tracked"), starts, strict=True):
+        for name, start in zip(
+            ("running_mean", "running_var", "num_batches_tracked"), starts, strict=True
+        ):
             self.register_buffer(name, start if track_running_stats else None)
 
     def reset_running_stats(self) -> None:
@@ -54,14 +70,26 @@ class _BatchNorm(_Norm):
 
     def forward(self, input: Tensor) -> Tensor:
         if isinstance(input, Tensor) and input.ndim not in self.ranks:
-            raise ValueError(f"{type(self).__name__}: expected {' or '.join(f'{rank}D' for rank in self.ranks)} input, but got shape {tuple(input.shape)}")
+            raise ValueError(
+                f"{type(self).__name__}: expected {' or '.join(f'{rank}D' for rank in self.ranks)} input, but got shape {tuple(input.shape)}"
+            )
         batches = self.num_batches_tracked
         updating = self.training and self.track_running_stats and batches is not None
-        running = (self.running_mean, self.running_var) if updating or not self.training else (None, None)
+        running = (
+            (self.running_mean, self.running_var) if updating or not self.training else (None, None)
+        )
         momentum = self.momentum
         if momentum is None:  # a plain average over all the batches so far
             momentum = 1 / (batches.item() + 1) if updating else 0
-        output = F.batch_norm(input, *running, self.weight, self.bias, self.training or running[0] is None, momentum, self.eps)
+        output = F.batch_norm(
+            input,
+            *running,
+            self.weight,
+            self.bias,
+            self.training or running[0] is None,
+            momentum,
+            self.eps,
+        )
         if updating:
             batches._array += 1
         return output
@@ -85,8 +113,19 @@ class BatchNorm2d(_BatchNorm):
 class LayerNorm(_Norm):
     """Normalise each example over its last dimensions."""
 
-    def __init__(self, normalized_shape: int | Sequence[int], eps: float = 1e-5, elementwise_affine: bool = True, bias: bool = True, device: Any = None, dtype: Any = None) -> None:
-        self.normalized_shape, self.elementwise_affine = to_ints((normalized_shape,)), elementwise_affine
+    def __init__(
+        self,
+        normalized_shape: int | Sequence[int],
+        eps: float = 1e-5,
+        elementwise_affine: bool = True,
+        bias: bool = True,
+        device: Any = None,
+        dtype: Any = None,
+    ) -> None:
+        self.normalized_shape, self.elementwise_affine = (
+            to_ints((normalized_shape,)),
+            elementwise_affine,
+        )
         super().__init__(self.normalized_shape, eps, elementwise_affine, bias, device, dtype)
 
     def forward(self, input: Tensor) -> Tensor:
@@ -99,9 +138,21 @@ class LayerNorm(_Norm):
 class GroupNorm(_Norm):
     """Normalise each example over each group of its channels."""
 
-    def __init__(self, num_groups: int, num_channels: int, eps: float = 1e-5, affine: bool = True, device: Any = None, dtype: Any = None, *, bias: bool = True) -> None:
+    def __init__(
+        self,
+        num_groups: int,
+        num_channels: int,
+        eps: float = 1e-5,
+        affine: bool = True,
+        device: Any = None,
+        dtype: Any = None,
+        *,
+        bias: bool = True,
+    ) -> None:
         if num_channels % num_groups:
-            raise ValueError(f"num_channels={num_channels} must be divisible by num_groups={num_groups}")
+            raise ValueError(
+                f"num_channels={num_channels} must be divisible by num_groups={num_groups}"
+            )
         super().__init__((num_channels,), eps, affine, bias, device, dtype)
         self.num_groups, self.num_channels, self.affine = num_groups, num_channels, affine
 

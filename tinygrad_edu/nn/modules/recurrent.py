@@ -35,22 +35,31 @@ class _Recurrent(Module):
         rows = self.gates * self.hidden_size
         for name, columns in zip(_NAMES, [(inputs,), (self.hidden_size,), (), ()], strict=True):
             wanted = self.bias or columns
-            self.register_parameter(name + suffix, Parameter(empty(rows, *columns, device=device, dtype=dtype)) if wanted else None)
+            self.register_parameter(
+                name + suffix,
+                Parameter(empty(rows, *columns, device=device, dtype=dtype)) if wanted else None,
+            )
 
     def reset_parameters(self) -> None:
         for parameter in self.parameters():
             init.uniform_(parameter, -(self.hidden_size**-0.5), self.hidden_size**-0.5)
 
-    def _first_state(self, x: Tensor, given: Any, shape: tuple[int, ...], ranks: tuple[int, int]) -> State:
+    def _first_state(
+        self, x: Tensor, given: Any, shape: tuple[int, ...], ranks: tuple[int, int]
+    ) -> State:
         name = type(self).__name__
         if x.ndim not in ranks or x.shape[-1] != self.input_size:
-            raise RuntimeError(f"{name}: expected a {ranks[0]}-d or {ranks[1]}-d input that ends in input_size={self.input_size}, but got shape {tuple(x.shape)}")
+            raise RuntimeError(
+                f"{name}: expected a {ranks[0]}-d or {ranks[1]}-d input that ends in input_size={self.input_size}, but got shape {tuple(x.shape)}"
+            )
         if given is None:
             return (x.new_zeros(shape),) * self.states
         state = tuple(given) if isinstance(given, tuple | list) else (given,)
         if [tuple(part.shape) for part in state] != [shape] * self.states:
             expected = "a pair (h, c), each" if self.states == 2 else "a hidden state"
-            raise RuntimeError(f"{name}: expected {expected} of shape {shape}, but got {[tuple(part.shape) for part in state]}")
+            raise RuntimeError(
+                f"{name}: expected {expected} of shape {shape}, but got {[tuple(part.shape) for part in state]}"
+            )
         same_dtype(x, *state)
         return state
 
@@ -68,8 +77,16 @@ class _Recurrent(Module):
         return stack(outputs), state
 
     def extra_repr(self) -> str:
-        defaults = {"num_layers": 1, "bias": True, "batch_first": False, "dropout": 0, "bidirectional": False}
-        shown = options(self, **{name: value for name, value in defaults.items() if hasattr(self, name)})
+        defaults = {
+            "num_layers": 1,
+            "bias": True,
+            "batch_first": False,
+            "dropout": 0,
+            "bidirectional": False,
+        }
+        shown = options(
+            self, **{name: value for name, value in defaults.items() if hasattr(self, name)}
+        )
         return f"{self.input_size}, {self.hidden_size}, {shown}".rstrip(", ")
 
 
@@ -104,38 +121,67 @@ class _Lstm(_Recurrent):
             return super()._run(x, state, suffix)
         weight_ih, weight_hh, bias_ih, bias_hh = (getattr(self, name + suffix) for name in _NAMES)
         same_dtype(x, weight_hh)
-        y = ops.Lstm.apply(F.linear(x, weight_ih, bias_ih + bias_hh if self.bias else None), *state, weight_hh)
+        y = ops.Lstm.apply(
+            F.linear(x, weight_ih, bias_ih + bias_hh if self.bias else None), *state, weight_hh
+        )
         outputs, c = y.split([len(x), 1])
         return outputs, (outputs[-1], c[0])
 
 
 class _Cell(_Recurrent):
-    def __init__(self, input_size: int, hidden_size: int, bias: bool = True, device: Any = None, dtype: Any = None) -> None:
+    def __init__(
+        self,
+        input_size: int,
+        hidden_size: int,
+        bias: bool = True,
+        device: Any = None,
+        dtype: Any = None,
+    ) -> None:
         super().__init__(input_size, hidden_size, bias)
         self._add_weights("", input_size, device, dtype)
         self.reset_parameters()
 
     def forward(self, input: Tensor, hx: Any = None) -> Any:
         state = self._first_state(input, hx, (*input.shape[:-1], self.hidden_size), (1, 2))
-        state = self._step(F.linear(input, self.weight_ih, self.bias_ih), state, self.weight_hh, self.bias_hh)
+        state = self._step(
+            F.linear(input, self.weight_ih, self.bias_ih), state, self.weight_hh, self.bias_hh
+        )
         return state if self.states > 1 else state[0]
 
 
 class _Layers(_Recurrent):
     def __init__(
-        self, input_size: int, hidden_size: int, num_layers: int = 1, bias: bool = True, batch_first: bool = False,
-        dropout: float = 0.0, bidirectional: bool = False, *, device: Any = None, dtype: Any = None,
+        self,
+        input_size: int,
+        hidden_size: int,
+        num_layers: int = 1,
+        bias: bool = True,
+        batch_first: bool = False,
+        dropout: float = 0.0,
+        bidirectional: bool = False,
+        *,
+        device: Any = None,
+        dtype: Any = None,
     ) -> None:
         super().__init__(input_size, hidden_size, bias)
         if num_layers < 1:
             raise ValueError(f"num_layers must be greater than zero, but got {num_layers}")
         if dropout and num_layers == 1:
             warn("dropout acts between recurrent layers, so with num_layers=1 it does nothing")
-        self.num_layers, self.batch_first, self.bidirectional = num_layers, batch_first, bidirectional
+        self.num_layers, self.batch_first, self.bidirectional = (
+            num_layers,
+            batch_first,
+            bidirectional,
+        )
         self.dropout = float(check_probability(dropout))
         for layer in range(num_layers):
             for suffix in self._suffixes(layer):
-                self._add_weights(suffix, hidden_size * (1 + bidirectional) if layer else input_size, device, dtype)
+                self._add_weights(
+                    suffix,
+                    hidden_size * (1 + bidirectional) if layer else input_size,
+                    device,
+                    dtype,
+                )
         self.reset_parameters()
 
     def _suffixes(self, layer: int) -> list[str]:
@@ -151,14 +197,18 @@ class _Layers(_Recurrent):
         shape = (self.num_layers * (1 + self.bidirectional), *x.shape[1:-1], self.hidden_size)
         first = self._first_state(input, hx, shape, (2, 3))
         if not len(x):
-            raise RuntimeError(f"{type(self).__name__}: the sequence must not be empty, but the input has shape {tuple(input.shape)}")
+            raise RuntimeError(
+                f"{type(self).__name__}: the sequence must not be empty, but the input has shape {tuple(input.shape)}"
+            )
         if not batched:
             x, first = x.unsqueeze(1), tuple(part.unsqueeze(1) for part in first)
         finals: list[State] = []
         for layer in range(self.num_layers):
             x, outputs = F.dropout(x, self.dropout, self.training and layer > 0), []
             for reverse, suffix in enumerate(self._suffixes(layer)):
-                y, final = self._run(x.flip(0) if reverse else x, tuple(part[len(finals)] for part in first), suffix)
+                y, final = self._run(
+                    x.flip(0) if reverse else x, tuple(part[len(finals)] for part in first), suffix
+                )
                 outputs.append(y.flip(0) if reverse else y)
                 finals.append(final)
             x = cat(outputs, 2) if self.bidirectional else outputs[0]
@@ -170,7 +220,15 @@ class _Layers(_Recurrent):
 class RNN(_Elman, _Layers):
     """h = tanh(W_ih x + b_ih + W_hh h + b_hh), along a (time, batch, features) sequence."""
 
-    def __init__(self, input_size: int, hidden_size: int, num_layers: int = 1, nonlinearity: str = "tanh", *args: Any, **kwargs: Any) -> None:
+    def __init__(
+        self,
+        input_size: int,
+        hidden_size: int,
+        num_layers: int = 1,
+        nonlinearity: str = "tanh",
+        *args: Any,
+        **kwargs: Any,
+    ) -> None:
         self._choose(nonlinearity)
         super().__init__(input_size, hidden_size, num_layers, *args, **kwargs)
 
@@ -178,7 +236,14 @@ class RNN(_Elman, _Layers):
 class RNNCell(_Elman, _Cell):
     """One step of an `RNN`."""
 
-    def __init__(self, input_size: int, hidden_size: int, bias: bool = True, nonlinearity: str = "tanh", **kwargs: Any) -> None:
+    def __init__(
+        self,
+        input_size: int,
+        hidden_size: int,
+        bias: bool = True,
+        nonlinearity: str = "tanh",
+        **kwargs: Any,
+    ) -> None:
         self._choose(nonlinearity)
         super().__init__(input_size, hidden_size, bias, **kwargs)
 

@@ -20,14 +20,22 @@ def _gradients(parameters: Parameters) -> list[Tensor]:
 
 
 @no_grad
-def clip_grad_norm_(parameters: Parameters, max_norm: float, norm_type: float = 2.0, error_if_nonfinite: bool = False, foreach: bool | None = None) -> Tensor:
+def clip_grad_norm_(
+    parameters: Parameters,
+    max_norm: float,
+    norm_type: float = 2.0,
+    error_if_nonfinite: bool = False,
+    foreach: bool | None = None,
+) -> Tensor:
     """Scale the gradients down so that together their norm is at most `max_norm`. Returns what it was."""
     gradients, order = _gradients(parameters), float(norm_type)
     if not gradients:
         return tensor(0.0)
     total = stack([gradient.norm(order) for gradient in gradients]).norm(order)
     if error_if_nonfinite and not total.isfinite():
-        raise RuntimeError("the total norm of the gradients is non-finite, so they cannot be clipped")
+        raise RuntimeError(
+            "the total norm of the gradients is non-finite, so they cannot be clipped"
+        )
     factor = (max_norm / (total + 1e-6)).item()
     if not factor >= 1:
         for gradient in gradients:
@@ -36,7 +44,9 @@ def clip_grad_norm_(parameters: Parameters, max_norm: float, norm_type: float = 
 
 
 @no_grad
-def clip_grad_value_(parameters: Parameters, clip_value: float, foreach: bool | None = None) -> None:
+def clip_grad_value_(
+    parameters: Parameters, clip_value: float, foreach: bool | None = None
+) -> None:
     """Clamp each element of the gradients to within `clip_value` of 0."""
     for gradient in _gradients(parameters):
         gradient.clamp_(-clip_value, clip_value)

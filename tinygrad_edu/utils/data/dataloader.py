@@ -31,7 +31,9 @@ def default_collate(batch: Sequence[Any]) -> Any:
         return {key: default_collate([example[key] for example in batch]) for key in first}
     if isinstance(first, Sequence):
         if len(lengths := set(map(len, batch))) > 1:
-            raise RuntimeError(f"each element in a batch should be of equal size, but got lengths {sorted(lengths)}: pad them in a collate_fn")
+            raise RuntimeError(
+                f"each element in a batch should be of equal size, but got lengths {sorted(lengths)}: pad them in a collate_fn"
+            )
         columns = [default_collate(column) for column in zip(*batch, strict=True)]
         return type(first)(*columns) if hasattr(first, "_fields") else columns
     raise TypeError(
@@ -56,29 +58,54 @@ class DataLoader(Generic[Example]):
     """Iterates over a dataset in batches. The options for workers and pinning are accepted and change nothing."""
 
     def __init__(
-        self, dataset: Any, batch_size: int | None = 1, shuffle: bool | None = None, sampler: Iterable[Any] | None = None,
-        batch_sampler: Iterable[Any] | None = None, num_workers: int = 0, collate_fn: Callable[[Any], Any] | None = None,
-        pin_memory: bool = False, drop_last: bool = False, timeout: float = 0, worker_init_fn: Any = None, multiprocessing_context: Any = None,
-        generator: Generator | None = None, *, prefetch_factor: int | None = None, persistent_workers: bool = False,
+        self,
+        dataset: Any,
+        batch_size: int | None = 1,
+        shuffle: bool | None = None,
+        sampler: Iterable[Any] | None = None,
+        batch_sampler: Iterable[Any] | None = None,
+        num_workers: int = 0,
+        collate_fn: Callable[[Any], Any] | None = None,
+        pin_memory: bool = False,
+        drop_last: bool = False,
+        timeout: float = 0,
+        worker_init_fn: Any = None,
+        multiprocessing_context: Any = None,
+        generator: Generator | None = None,
+        *,
+        prefetch_factor: int | None = None,
+        persistent_workers: bool = False,
     ) -> None:
         streamed = isinstance(dataset, IterableDataset)
         if bool(shuffle) + (sampler is not None) + (batch_sampler is not None) + streamed > 1:
-            raise ValueError("shuffle, sampler, batch_sampler and an IterableDataset each set the order, so are mutually exclusive")
+            raise ValueError(
+                "shuffle, sampler, batch_sampler and an IterableDataset each set the order, so are mutually exclusive"
+            )
         if batch_sampler is not None and (batch_size != 1 or drop_last):
             raise ValueError("batch_sampler is mutually exclusive with batch_size and drop_last")
         self.dataset, self.drop_last, self.generator = dataset, drop_last, generator
         self.num_workers, self.pin_memory = num_workers, pin_memory
         self.batch_size = batch_size if batch_sampler is None else None
         if sampler is None:
-            sampler = dataset if streamed else RandomSampler(dataset, generator=generator) if shuffle else SequentialSampler(dataset)
+            sampler = (
+                dataset
+                if streamed
+                else RandomSampler(dataset, generator=generator)
+                if shuffle
+                else SequentialSampler(dataset)
+            )
         if self.batch_size is not None:
             batch_sampler = BatchSampler(sampler, self.batch_size, drop_last)
         self.sampler, self.batch_sampler = sampler, batch_sampler
-        self.collate_fn = collate_fn or (_default_convert if batch_sampler is None else default_collate)
+        self.collate_fn = collate_fn or (
+            _default_convert if batch_sampler is None else default_collate
+        )
 
     def __iter__(self) -> Iterator[Any]:
         order = iter(self.sampler if self.batch_sampler is None else self.batch_sampler)
-        draw_seed(self.generator)  # PyTorch draws one for its workers, and the stream must keep in step
+        draw_seed(
+            self.generator
+        )  # PyTorch draws one for its workers, and the stream must keep in step
         return _Batches(self, order)
 
     def __len__(self) -> int:
@@ -95,7 +122,11 @@ class _Batches:
     def __next__(self) -> Any:
         loader, item = self.loader, next(self.order)
         if not isinstance(loader.dataset, IterableDataset):
-            item = loader.dataset[item] if loader.batch_sampler is None else fetch(loader.dataset, item)
+            item = (
+                loader.dataset[item]
+                if loader.batch_sampler is None
+                else fetch(loader.dataset, item)
+            )
         return loader.collate_fn(item)
 
     def __len__(self) -> int:

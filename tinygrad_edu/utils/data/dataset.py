@@ -38,8 +38,19 @@ class IterableDataset(Dataset[Example]):
 def fetch(dataset: Any, indices: Sequence[Any]) -> list[Any]:
     """The examples at `indices`: all at once through `__getitems__`, unless a subclass has since
     replaced the `__getitem__` that it stands for."""
-    owner = next((kind for kind in type(dataset).__mro__ if {"__getitem__", "__getitems__"} & vars(kind).keys()), object)
-    return dataset.__getitems__(indices) if vars(owner).get("__getitems__") else [dataset[index] for index in indices]
+    owner = next(
+        (
+            kind
+            for kind in type(dataset).__mro__
+            if {"__getitem__", "__getitems__"} & vars(kind).keys()
+        ),
+        object,
+    )
+    return (
+        dataset.__getitems__(indices)
+        if vars(owner).get("__getitems__")
+        else [dataset[index] for index in indices]
+    )
 
 
 class TensorDataset(Dataset[tuple[Tensor, ...]]):
@@ -49,16 +60,22 @@ class TensorDataset(Dataset[tuple[Tensor, ...]]):
         if not all(isinstance(x, Tensor) for x in tensors):
             raise TypeError("TensorDataset takes tensors: wrap arrays in torch.from_numpy(...)")
         if len(set(map(len, tensors))) != 1:
-            raise ValueError(f"Size mismatch between tensors: they have {[*map(len, tensors)]} rows")
+            raise ValueError(
+                f"Size mismatch between tensors: they have {[*map(len, tensors)]} rows"
+            )
         self.tensors = tensors
 
     def __getitem__(self, index: Any) -> tuple[Tensor, ...]:
         return tuple(x[index] for x in self.tensors)
 
     def __getitems__(self, indices: Sequence[Any]) -> list[tuple[Tensor, ...]]:
-        if any(x.requires_grad for x in self.tensors) or not all(type(index) is int for index in indices):
+        if any(x.requires_grad for x in self.tensors) or not all(
+            type(index) is int for index in indices
+        ):
             return [self[index] for index in indices]
-        return list(zip(*(rows(x._array[np.array(indices, np.int64)]) for x in self.tensors), strict=True))
+        return list(
+            zip(*(rows(x._array[np.array(indices, np.int64)]) for x in self.tensors), strict=True)
+        )
 
     def __len__(self) -> int:
         return len(self.tensors[0])
@@ -76,7 +93,9 @@ class Subset(Dataset[Any]):
         self.dataset, self.indices = dataset, indices
 
     def __getitem__(self, index: Any) -> Any:
-        return self.dataset[[self.indices[i] for i in index] if isinstance(index, list) else self.indices[index]]
+        return self.dataset[
+            [self.indices[i] for i in index] if isinstance(index, list) else self.indices[index]
+        ]
 
     def __getitems__(self, indices: Sequence[Any]) -> list[Any]:
         return fetch(self.dataset, [self.indices[index] for index in indices])
@@ -101,7 +120,9 @@ class ConcatDataset(Dataset[Any]):
         return self.cumulative_sizes[-1]
 
 
-def random_split(dataset: Any, lengths: Sequence[float], generator: Generator | None = None) -> list[Subset]:
+def random_split(
+    dataset: Any, lengths: Sequence[float], generator: Generator | None = None
+) -> list[Subset]:
     """Random subsets with these lengths, or these fractions of the whole, that share no example."""
     total, sizes = len(dataset), [int(length) for length in lengths]
     if math.isclose(sum(lengths), 1) and sum(lengths) <= 1:
@@ -109,6 +130,11 @@ def random_split(dataset: Any, lengths: Sequence[float], generator: Generator | 
         for i in range(total - sum(sizes)):
             sizes[i % len(sizes)] += 1
     if sum(sizes) != total or min(sizes) < 0:
-        raise ValueError(f"lengths {list(lengths)} must add up to the dataset's {total}, or as fractions to 1")
+        raise ValueError(
+            f"lengths {list(lengths)} must add up to the dataset's {total}, or as fractions to 1"
+        )
     order = randperm(total, generator=generator).tolist()
-    return [Subset(dataset, order[start:stop]) for start, stop in itertools.pairwise([0, *itertools.accumulate(sizes)])]
+    return [
+        Subset(dataset, order[start:stop])
+        for start, stop in itertools.pairwise([0, *itertools.accumulate(sizes)])
+    ]

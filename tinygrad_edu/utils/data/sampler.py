@@ -18,7 +18,10 @@ def draw_seed(generator: Generator | None = None) -> int:
 
 def _positive(name: str, value: Any) -> int:
     if not isinstance(value, int) or isinstance(value, bool) or value < 1:
-        raise ValueError(f"{name} should be a positive integer, but got {value!r}" + ": is the dataset empty?" * (name == "num_samples"))
+        raise ValueError(
+            f"{name} should be a positive integer, but got {value!r}"
+            + ": is the dataset empty?" * (name == "num_samples")
+        )
     return value
 
 
@@ -45,8 +48,19 @@ class SequentialSampler(Sampler[int]):
 class RandomSampler(Sampler[int]):
     """A new shuffle on every pass; or, with replacement, `num_samples` independent draws."""
 
-    def __init__(self, data_source: Sized, replacement: bool = False, num_samples: int | None = None, generator: Generator | None = None) -> None:
-        self.data_source, self.replacement, self._num_samples, self.generator = data_source, replacement, num_samples, generator
+    def __init__(
+        self,
+        data_source: Sized,
+        replacement: bool = False,
+        num_samples: int | None = None,
+        generator: Generator | None = None,
+    ) -> None:
+        self.data_source, self.replacement, self._num_samples, self.generator = (
+            data_source,
+            replacement,
+            num_samples,
+            generator,
+        )
         _positive("num_samples", self.num_samples)
 
     @property
@@ -54,7 +68,10 @@ class RandomSampler(Sampler[int]):
         return len(self.data_source) if self._num_samples is None else self._num_samples
 
     def __iter__(self) -> Iterator[int]:
-        size, generator = len(self.data_source), self.generator or Generator().manual_seed(draw_seed())
+        size, generator = (
+            len(self.data_source),
+            self.generator or Generator().manual_seed(draw_seed()),
+        )
         chunk = 32 if self.replacement else size
         # As in PyTorch, a last chunk is drawn even if none of it is needed.
         for done in range(0, self.num_samples + 1, chunk):
@@ -85,15 +102,26 @@ class SubsetRandomSampler(Sampler[int]):
 class WeightedRandomSampler(Sampler[int]):
     """Indices drawn in proportion to `weights`."""
 
-    def __init__(self, weights: Any, num_samples: int, replacement: bool = True, generator: Generator | None = None) -> None:
-        self.weights, self.num_samples = as_tensor(weights, dtype=float64), _positive("num_samples", num_samples)
+    def __init__(
+        self,
+        weights: Any,
+        num_samples: int,
+        replacement: bool = True,
+        generator: Generator | None = None,
+    ) -> None:
+        self.weights, self.num_samples = (
+            as_tensor(weights, dtype=float64),
+            _positive("num_samples", num_samples),
+        )
         self.replacement, self.generator = replacement, generator
 
     def __iter__(self) -> Iterator[int]:
         left = self.num_samples
         while left:
             count = left if left < 2**21 or not self.replacement else 2**20
-            yield from self.weights.multinomial(count, self.replacement, generator=self.generator).tolist()
+            yield from self.weights.multinomial(
+                count, self.replacement, generator=self.generator
+            ).tolist()
             left -= count
 
     def __len__(self) -> int:
@@ -104,7 +132,11 @@ class BatchSampler(Sampler[list[Any]]):
     """Another sampler's indices, in lists of `batch_size`."""
 
     def __init__(self, sampler: Iterable[Any], batch_size: int, drop_last: bool) -> None:
-        self.sampler, self.batch_size, self.drop_last = sampler, _positive("batch_size", batch_size), drop_last
+        self.sampler, self.batch_size, self.drop_last = (
+            sampler,
+            _positive("batch_size", batch_size),
+            drop_last,
+        )
 
     def __iter__(self) -> Iterator[list[Any]]:
         indices = iter(self.sampler)

@@ -23,7 +23,11 @@ class VisionDataset(Dataset[tuple[Any, Any]]):
     classes: list[str]
 
     def __init__(self, root: PathLike, transform: Transform, target_transform: Transform) -> None:
-        self.root, self.transform, self.target_transform = os.path.expanduser(root), transform, target_transform
+        self.root, self.transform, self.target_transform = (
+            os.path.expanduser(root),
+            transform,
+            target_transform,
+        )
 
     def _target(self, label: Any) -> Any:
         return label if self.target_transform is None else self.target_transform(label)
@@ -36,7 +40,10 @@ class VisionDataset(Dataset[tuple[Any, Any]]):
         lines += [f"Split: {'Train' if self.train else 'Test'}"] if hasattr(self, "train") else []
         described = [
             f"{title}: " + textwrap.indent(repr(transform), " " * (len(title) + 2)).lstrip()
-            for title, transform in (("Transform", self.transform), ("Target transform", self.target_transform))
+            for title, transform in (
+                ("Transform", self.transform),
+                ("Target transform", self.target_transform),
+            )
             if transform is not None
         ]
         lines += ["\n".join(["StandardTransform", *described])] if described else []
@@ -49,7 +56,14 @@ class InMemory(VisionDataset):
     data: Any
     targets: Any
 
-    def __init__(self, root: PathLike, train: bool = True, transform: Transform = None, target_transform: Transform = None, download: bool = False) -> None:
+    def __init__(
+        self,
+        root: PathLike,
+        train: bool = True,
+        transform: Transform = None,
+        target_transform: Transform = None,
+        download: bool = False,
+    ) -> None:
         super().__init__(root, transform, target_transform)
         self.train = train
         self.data, self.targets = self._read(download)
@@ -63,12 +77,21 @@ class InMemory(VisionDataset):
 
     def __getitem__(self, index: Any) -> tuple[Any, Any]:
         pixels = np.asarray(self.data)[operator.index(index)]
-        return self._example(optional("PIL.Image", "vision").fromarray(pixels), int(self.targets[index]))
+        return self._example(
+            optional("PIL.Image", "vision").fromarray(pixels), int(self.targets[index])
+        )
 
     def __getitems__(self, indices: Sequence[Any]) -> list[tuple[Any, Any]]:
         places = list(map(operator.index, indices))
         batch: Array | None = on_batch(self.transform, np.asarray(self.data)[places])
         if batch is None:
             return [self[index] for index in places]
-        labels = [self.targets[i] for i in places] if isinstance(self.targets, list) else np.asarray(self.targets)[places].tolist()
-        return [(image, self._target(int(label))) for image, label in zip(rows(batch), labels, strict=True)]
+        labels = (
+            [self.targets[i] for i in places]
+            if isinstance(self.targets, list)
+            else np.asarray(self.targets)[places].tolist()
+        )
+        return [
+            (image, self._target(int(label)))
+            for image, label in zip(rows(batch), labels, strict=True)
+        ]

@@ -28,7 +28,12 @@ class _Inert:
 
 class _BatchUnpickler(CautiousUnpickler):
     def find_class(self, module: str, name: str) -> Any:
-        if module.partition(".")[0] == "numpy" and name in ("_reconstruct", "_frombuffer", "ndarray", "dtype"):
+        if module.partition(".")[0] == "numpy" and name in (
+            "_reconstruct",
+            "_frombuffer",
+            "ndarray",
+            "dtype",
+        ):
             return lambda *args: _Inert(*args)
         return super().find_class(module, name)
 
@@ -40,7 +45,9 @@ def read_batch(path: Path) -> tuple[Array, list[int]]:
     """(images, labels). The file is a pickle, but no code in it is run."""
     try:
         loaded = _BatchUnpickler(io.BytesIO(path.read_bytes()), encoding="bytes").load()
-        fields = {key.decode() if isinstance(key, bytes) else key: value for key, value in loaded.items()}
+        fields = {
+            key.decode() if isinstance(key, bytes) else key: value for key, value in loaded.items()
+        }
         array, labels = fields["data"], list(fields["labels"])
         content = array.state[-1] if hasattr(array, "state") else array.args[0]
         if len(content) != 3072 * len(labels) or not all(label in range(10) for label in labels):
@@ -49,7 +56,9 @@ def read_batch(path: Path) -> tuple[Array, list[int]]:
     except OSError:
         raise
     except Exception as error:  # a damaged pickle can fail in any way
-        raise damaged(path, f"it is truncated, or not a CIFAR batch ({type(error).__name__}: {error})") from None
+        raise damaged(
+            path, f"it is truncated, or not a CIFAR batch ({type(error).__name__}: {error})"
+        ) from None
 
 
 class CIFAR10(InMemory):
@@ -58,13 +67,27 @@ class CIFAR10(InMemory):
     mirrors = ["https://www.cs.toronto.edu/~kriz/"]
     filename, tgz_md5 = "cifar-10-python.tar.gz", "c58f30108f718f92721af3b95e74349a"
     base_folder = "cifar-10-batches-py"
-    classes = ["airplane", "automobile", "bird", "cat", "deer", "dog", "frog", "horse", "ship", "truck"]
+    classes = [
+        "airplane",
+        "automobile",
+        "bird",
+        "cat",
+        "deer",
+        "dog",
+        "frog",
+        "horse",
+        "ship",
+        "truck",
+    ]
 
     _training_files = [f"data_batch_{i}" for i in range(1, 6)]
 
     def _unpack(self, archive: Path, folder: Path) -> None:
         """Only the expected names are written, so an archive cannot choose where files go."""
-        names = {f"{self.base_folder}/{name}": name for name in (*self._training_files, "test_batch", "batches.meta")}
+        names = {
+            f"{self.base_folder}/{name}": name
+            for name in (*self._training_files, "test_batch", "batches.meta")
+        }
         folder.mkdir(exist_ok=True)
         try:
             with tarfile.open(archive) as tar:
@@ -88,4 +111,6 @@ class CIFAR10(InMemory):
                 raise not_found([self.filename], archive.parent, self.mirrors[0], None)
             self._unpack(archive, folder)
         images, labels = zip(*map(read_batch, paths), strict=True)
-        return np.concatenate(images).transpose(0, 2, 3, 1), [label for batch in labels for label in batch]
+        return np.concatenate(images).transpose(0, 2, 3, 1), [
+            label for batch in labels for label in batch
+        ]

@@ -18,8 +18,12 @@ def default_loader(path: str) -> Any:
     pillow = optional("PIL.Image", "vision")
     try:
         with pillow.open(path) as image:
-            if image.mode.startswith("I"):  # Pillow would clip 16 bits to 255, leaving it nearly all white
-                image = pillow.fromarray((np.clip(np.asarray(image), 0, 65535) >> 8).astype(np.uint8))
+            if image.mode.startswith(
+                "I"
+            ):  # Pillow would clip 16 bits to 255, leaving it nearly all white
+                image = pillow.fromarray(
+                    (np.clip(np.asarray(image), 0, 65535) >> 8).astype(np.uint8)
+                )
             return (image.convert("RGBA") if "transparency" in image.info else image).convert("RGB")
     except OSError as error:
         raise OSError(f"cannot read the image {path}: {error}") from error
@@ -40,21 +44,37 @@ class ImageFolder(VisionDataset):
     """Reads root/cat/1.png, root/dog/2.jpg, ... The classes are numbered in the order of their names."""
 
     def __init__(
-        self, root: PathLike, transform: Transform = None, target_transform: Transform = None, loader: Callable[[str], Any] = default_loader,
-        is_valid_file: Callable[[str], bool] | None = None, allow_empty: bool = False,
+        self,
+        root: PathLike,
+        transform: Transform = None,
+        target_transform: Transform = None,
+        loader: Callable[[str], Any] = default_loader,
+        is_valid_file: Callable[[str], bool] | None = None,
+        allow_empty: bool = False,
     ) -> None:
         super().__init__(root, transform, target_transform)
-        self.classes = sorted(entry.name for entry in os.scandir(self.root) if entry.is_dir() and _visible(entry.name))
+        self.classes = sorted(
+            entry.name for entry in os.scandir(self.root) if entry.is_dir() and _visible(entry.name)
+        )
         if not self.classes:
-            raise FileNotFoundError(f"found no class folder in {self.root}: put the images of each class in a folder of their own")
+            raise FileNotFoundError(
+                f"found no class folder in {self.root}: put the images of each class in a folder of their own"
+            )
         self.loader, self.class_to_idx = loader, {name: i for i, name in enumerate(self.classes)}
         wanted = is_valid_file or (lambda path: path.lower().endswith(EXTENSIONS))
         self.samples = self.imgs = [
-            (path, i) for name, i in self.class_to_idx.items() for path in _files(os.path.join(self.root, name)) if wanted(path)
+            (path, i)
+            for name, i in self.class_to_idx.items()
+            for path in _files(os.path.join(self.root, name))
+            if wanted(path)
         ]
         self.targets = [label for _, label in self.samples]
-        if not allow_empty and (empty := set(self.classes) - {self.classes[label] for label in self.targets}):
-            raise FileNotFoundError(f"found no image for the classes {sorted(empty)} in {self.root}. The extensions looked for are {', '.join(EXTENSIONS)}")
+        if not allow_empty and (
+            empty := set(self.classes) - {self.classes[label] for label in self.targets}
+        ):
+            raise FileNotFoundError(
+                f"found no image for the classes {sorted(empty)} in {self.root}. The extensions looked for are {', '.join(EXTENSIONS)}"
+            )
 
     def __len__(self) -> int:
         return len(self.samples)

@@ -32,7 +32,9 @@ def read_idx(path: Path, ndim: int) -> Array:
                 while len(content) <= size and (chunk := stream.read(1 << 20)):
                     content += chunk
             if len(content) != size:
-                raise ValueError(f"its header claims shape {tuple(shape)}, but it holds {'more' if len(content) > size else 'less'} data")
+                raise ValueError(
+                    f"its header claims shape {tuple(shape)}, but it holds {'more' if len(content) > size else 'less'} data"
+                )
             return np.frombuffer(content, np.uint8).reshape(shape)
         except (ValueError, gzip.BadGzipFile, zlib.error) as error:
             raise damaged(path, error) from None
@@ -50,7 +52,12 @@ class MNIST(InMemory):
         ("t10k-images-idx3-ubyte.gz", "9fb629c4189551a2d022fa330f9573f3"),
         ("t10k-labels-idx1-ubyte.gz", "ec29112dd5afa0611ce80d1b7f02629c"),
     ]
-    classes = [f"{i} - {name}" for i, name in enumerate(["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine"])]
+    classes = [
+        f"{i} - {name}"
+        for i, name in enumerate(
+            ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine"]
+        )
+    ]
     _folder = "MNIST"
 
     @property
@@ -60,7 +67,9 @@ class MNIST(InMemory):
     def _find(self, name: str) -> Path | None:
         plain = name.removesuffix(".gz")
         names = plain, name, plain.replace("-idx", ".idx")  # the last is what some unpackers make
-        return next((path for each in names if (path := Path(self.raw_folder, each)).is_file()), None)
+        return next(
+            (path for each in names if (path := Path(self.raw_folder, each)).is_file()), None
+        )
 
     def _read(self, download: bool) -> tuple[Any, Any]:
         wanted = [name for name, _ in (self.resources[:2] if self.train else self.resources[2:])]
@@ -73,10 +82,18 @@ class MNIST(InMemory):
             failure = error
         image_file, label_file = map(self._find, wanted)
         if not (image_file and label_file):
-            raise not_found([name for name, _ in self.resources if not self._find(name)], Path(self.raw_folder), self.mirrors[0], failure)
+            raise not_found(
+                [name for name, _ in self.resources if not self._find(name)],
+                Path(self.raw_folder),
+                self.mirrors[0],
+                failure,
+            )
         images, labels = read_idx(image_file, 3), read_idx(label_file, 1)
         if len(images) != len(labels) or labels.max(initial=0) >= len(self.classes):
-            raise damaged(label_file, f"it does not hold a class from 0 to 9 for each of the {len(images)} images in {image_file.name}")
+            raise damaged(
+                label_file,
+                f"it does not hold a class from 0 to 9 for each of the {len(images)} images in {image_file.name}",
+            )
         return wrap(images), wrap(labels.astype(np.int64))
 
     train_data = test_data = property(lambda self: self.data)
@@ -93,5 +110,16 @@ class FashionMNIST(MNIST):
         ("t10k-images-idx3-ubyte.gz", "bef4ecab320f06d8554ea6380940ec79"),
         ("t10k-labels-idx1-ubyte.gz", "bb300cfdad3c16e7a12a480ee83cd310"),
     ]
-    classes = ["T-shirt/top", "Trouser", "Pullover", "Dress", "Coat", "Sandal", "Shirt", "Sneaker", "Bag", "Ankle boot"]
+    classes = [
+        "T-shirt/top",
+        "Trouser",
+        "Pullover",
+        "Dress",
+        "Coat",
+        "Sandal",
+        "Shirt",
+        "Sneaker",
+        "Bag",
+        "Ankle boot",
+    ]
     _folder = "FashionMNIST"

@@ -29,13 +29,20 @@ def _pillow() -> Any:
 
 
 def _filter(mode: Any) -> Any:
-    return _pillow().Resampling[mode.name] if isinstance(mode, InterpolationMode) else _pillow().Resampling(mode)
+    return (
+        _pillow().Resampling[mode.name]
+        if isinstance(mode, InterpolationMode)
+        else _pillow().Resampling(mode)
+    )
 
 
 def _pixels(image: Any) -> Array:
     """(height, width, channels)"""
     if not (isinstance(image, np.ndarray) or hasattr(image, "getbands")):
-        raise TypeError(f"expected a PIL image or an array, but got {type(image).__name__}" + ": is ToTensor() applied twice?" * isinstance(image, Tensor))
+        raise TypeError(
+            f"expected a PIL image or an array, but got {type(image).__name__}"
+            + ": is ToTensor() applied twice?" * isinstance(image, Tensor)
+        )
     array = np.asarray(image.convert("L") if getattr(image, "mode", None) == "1" else image)
     if array.ndim not in (2, 3):
         raise ValueError(f"an image must have 2 or 3 dimensions, but got shape {array.shape}")
@@ -45,7 +52,11 @@ def _pixels(image: Any) -> Array:
 def scaled(pixels: Array) -> Array:
     """Channels-last pixels as channels-first, with bytes as floats from 0 to 1."""
     moved = pixels.swapaxes(-1, -2).swapaxes(-2, -3)
-    return np.divide(moved, 255, dtype=get_default_dtype().numpy, order="C") if moved.dtype == np.uint8 else moved.copy()
+    return (
+        np.divide(moved, 255, dtype=get_default_dtype().numpy, order="C")
+        if moved.dtype == np.uint8
+        else moved.copy()
+    )
 
 
 def to_tensor(pic: Any) -> Tensor:
@@ -57,7 +68,11 @@ def pil_to_tensor(pic: Any) -> Tensor:
 
 
 def to_pil_image(pic: Any, mode: str | None = None) -> Any:
-    array = _pixels(np.moveaxis(pic.numpy(force=True), 0, -1) if isinstance(pic, Tensor) and pic.ndim == 3 else np.asarray(pic))
+    array = _pixels(
+        np.moveaxis(pic.numpy(force=True), 0, -1)
+        if isinstance(pic, Tensor) and pic.ndim == 3
+        else np.asarray(pic)
+    )
     if array.shape[2] > 4:
         raise ValueError(f"an image has at most 4 channels, but got {array.shape[2]}")
     if array.dtype.kind == "f" and mode != "F":
@@ -68,18 +83,26 @@ def to_pil_image(pic: Any, mode: str | None = None) -> Any:
     return image
 
 
-def channel_statistics(mean: Any, std: Any, shape: Sequence[int], dtype: np.dtype[Any]) -> tuple[Array, Array]:
+def channel_statistics(
+    mean: Any, std: Any, shape: Sequence[int], dtype: np.dtype[Any]
+) -> tuple[Array, Array]:
     if dtype.kind != "f" or len(shape) < 3:
-        raise TypeError(f"Normalize takes a float tensor of shape (channels, height, width), but got {dtype} of shape {tuple(shape)}")
+        raise TypeError(
+            f"Normalize takes a float tensor of shape (channels, height, width), but got {dtype} of shape {tuple(shape)}"
+        )
     mean, std = (np.asarray(values, dtype).reshape(-1, 1, 1) for values in (mean, std))
     if not {len(mean), len(std)} <= {1, shape[-3]} or not std.all():
-        raise RuntimeError(f"Normalize needs a mean and a nonzero std for each of the image's {shape[-3]} channels, but got {mean.ravel()} and {std.ravel()}")
+        raise RuntimeError(
+            f"Normalize needs a mean and a nonzero std for each of the image's {shape[-3]} channels, but got {mean.ravel()} and {std.ravel()}"
+        )
     return mean, std
 
 
 def normalize(tensor: Tensor, mean: Any, std: Any, inplace: bool = False) -> Tensor:
     if not isinstance(tensor, Tensor):
-        raise TypeError(f"Normalize takes a tensor, not {type(tensor).__name__}: put ToTensor() before it")
+        raise TypeError(
+            f"Normalize takes a tensor, not {type(tensor).__name__}: put ToTensor() before it"
+        )
     mean, std = channel_statistics(mean, std, tensor.shape, tensor._array.dtype)
     result = (tensor - mean) / std
     return tensor.copy_(result) if inplace else result
@@ -88,11 +111,19 @@ def normalize(tensor: Tensor, mean: Any, std: Any, inplace: bool = False) -> Ten
 def get_image_size(img: Any) -> list[int]:
     """[width, height]"""
     if not (isinstance(img, Tensor) or hasattr(img, "getbands")):
-        raise TypeError(f"expected a PIL image or a tensor, but got {type(img).__name__}: for an array, put ToPILImage() first")
+        raise TypeError(
+            f"expected a PIL image or a tensor, but got {type(img).__name__}: for an array, put ToPILImage() first"
+        )
     return [img.shape[-1], img.shape[-2]] if isinstance(img, Tensor) else list(img.size)
 
 
-def resize(img: Any, size: Sizes, interpolation: Any = InterpolationMode.BILINEAR, *, antialias: bool = True) -> Any:
+def resize(
+    img: Any,
+    size: Sizes,
+    interpolation: Any = InterpolationMode.BILINEAR,
+    *,
+    antialias: bool = True,
+) -> Any:
     """To (height, width); or, given one number, so that the shorter side has that length."""
     old = get_image_size(img)[::-1]
     height, width = per_axis(size, 2, "size")
@@ -106,11 +137,18 @@ def resize(img: Any, size: Sizes, interpolation: Any = InterpolationMode.BILINEA
         result = F.interpolate(planes, (height, width), mode=method.name.lower())
     else:  # resampling is linear, so Pillow's weights can be read off an identity matrix
         down, across = (
-            np.array(_pillow().fromarray(np.eye(side, dtype=np.float32)).resize((new, side), method), planes._array.dtype)
+            np.array(
+                _pillow().fromarray(np.eye(side, dtype=np.float32)).resize((new, side), method),
+                planes._array.dtype,
+            )
             for side, new in zip(old, (height, width), strict=True)
         )
         result = wrap(down.T) @ planes @ wrap(across)
-    result = result if img.is_floating_point() else result.round().clamp(0, 255 if img.element_size() == 1 else None).to(img.dtype)
+    result = (
+        result
+        if img.is_floating_point()
+        else result.round().clamp(0, 255 if img.element_size() == 1 else None).to(img.dtype)
+    )
     return result.reshape(*img.shape[:-2], height, width)
 
 
@@ -124,21 +162,33 @@ def crop(img: Any, top: int, left: int, height: int, width: int) -> Any:
 
 def center_crop(img: Any, output_size: Sizes) -> Any:
     height, width = per_axis(output_size, 2, "size")
-    left, top = (round(spare / 2) if spare >= 0 else -(-spare // 2) for spare in np.subtract(get_image_size(img), (width, height)).tolist())
+    left, top = (
+        round(spare / 2) if spare >= 0 else -(-spare // 2)
+        for spare in np.subtract(get_image_size(img), (width, height)).tolist()
+    )
     return crop(img, top, left, height, width)
 
 
 def pad(img: Any, padding: Sizes, fill: Any = 0, padding_mode: str = "constant") -> Any:
     """`padding` is one number, (left and right, top and bottom), or (left, top, right, bottom)."""
-    left, top, right, bottom = per_axis(tuple(padding) * 2 if np.size(padding) == 2 else padding, 4, "padding")  # type: ignore[arg-type]
+    left, top, right, bottom = per_axis(
+        tuple(padding) * 2 if np.size(padding) == 2 else padding, 4, "padding"
+    )  # type: ignore[arg-type]
     width, height = get_image_size(img)
     if padding_mode == "constant" and isinstance(img, Tensor):
         return F.pad(img, (left, right, top, bottom), value=fill)
     if padding_mode == "constant":
-        return optional("PIL.ImageOps", "vision").expand(img, (left, top, right, bottom), _colour(img, fill))
+        return optional("PIL.ImageOps", "vision").expand(
+            img, (left, top, right, bottom), _colour(img, fill)
+        )
     if padding_mode not in ("edge", "reflect", "symmetric"):
-        raise ValueError(f"padding_mode must be constant, edge, reflect or symmetric, not {padding_mode!r}")
-    rows, columns = (np.pad(np.arange(side), ends, padding_mode) for side, ends in ((height, (top, bottom)), (width, (left, right))))  # type: ignore[call-overload]
+        raise ValueError(
+            f"padding_mode must be constant, edge, reflect or symmetric, not {padding_mode!r}"
+        )
+    rows, columns = (
+        np.pad(np.arange(side), ends, padding_mode)
+        for side, ends in ((height, (top, bottom)), (width, (left, right)))
+    )  # type: ignore[call-overload]
     if isinstance(img, Tensor):
         return img[..., rows[:, None], columns]
     padded = _pillow().fromarray(np.asarray(img)[rows[:, None], columns])
@@ -148,24 +198,45 @@ def pad(img: Any, padding: Sizes, fill: Any = 0, padding_mode: str = "constant")
 
 
 def _colour(img: Any, fill: Any) -> Any:
-    colour = tuple(np.broadcast_to(fill, len(img.getbands())).astype(float if img.mode == "F" else int).tolist())
+    colour = tuple(
+        np.broadcast_to(fill, len(img.getbands()))
+        .astype(float if img.mode == "F" else int)
+        .tolist()
+    )
     return colour if len(colour) > 1 else colour[0]
 
 
 def hflip(img: Any) -> Any:
     get_image_size(img)
-    return img.flip(-1) if isinstance(img, Tensor) else img.transpose(_pillow().Transpose.FLIP_LEFT_RIGHT)
+    return (
+        img.flip(-1)
+        if isinstance(img, Tensor)
+        else img.transpose(_pillow().Transpose.FLIP_LEFT_RIGHT)
+    )
 
 
 def vflip(img: Any) -> Any:
     get_image_size(img)
-    return img.flip(-2) if isinstance(img, Tensor) else img.transpose(_pillow().Transpose.FLIP_TOP_BOTTOM)
+    return (
+        img.flip(-2)
+        if isinstance(img, Tensor)
+        else img.transpose(_pillow().Transpose.FLIP_TOP_BOTTOM)
+    )
 
 
-def rotate(img: Any, angle: float, interpolation: Any = InterpolationMode.NEAREST, expand: bool = False, center: Any = None, fill: Any = 0) -> Any:
+def rotate(
+    img: Any,
+    angle: float,
+    interpolation: Any = InterpolationMode.NEAREST,
+    expand: bool = False,
+    center: Any = None,
+    fill: Any = 0,
+) -> Any:
     if isinstance(img, Tensor):
         raise NotImplementedError("tinygrad_edu rotates only PIL images: rotate before ToTensor()")
-    return img.rotate(angle, _filter(interpolation), expand, center, fillcolor=_colour(img, fill or 0))
+    return img.rotate(
+        angle, _filter(interpolation), expand, center, fillcolor=_colour(img, fill or 0)
+    )
 
 
 def rgb_to_grayscale(img: Any, num_output_channels: int = 1) -> Any:

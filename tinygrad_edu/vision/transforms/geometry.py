@@ -24,7 +24,13 @@ def _up_to(most: int) -> int:
 class Resize(Module):
     """To (height, width); or, given one number, so that the shorter side has that length."""
 
-    def __init__(self, size: Sizes, interpolation: Any = InterpolationMode.BILINEAR, *, antialias: bool = True) -> None:
+    def __init__(
+        self,
+        size: Sizes,
+        interpolation: Any = InterpolationMode.BILINEAR,
+        *,
+        antialias: bool = True,
+    ) -> None:
         super().__init__()
         self.size, self.interpolation, self.antialias = size, interpolation, antialias
 
@@ -66,9 +72,20 @@ class Pad(Module):
 class RandomCrop(Module):
     """A part of the image, after any padding, at a random place."""
 
-    def __init__(self, size: Sizes, padding: Sizes | None = None, pad_if_needed: bool = False, fill: Any = 0, padding_mode: str = "constant") -> None:
+    def __init__(
+        self,
+        size: Sizes,
+        padding: Sizes | None = None,
+        pad_if_needed: bool = False,
+        fill: Any = 0,
+        padding_mode: str = "constant",
+    ) -> None:
         super().__init__()
-        self.size, self.padding, self.pad_if_needed = per_axis(size, 2, "size"), padding, pad_if_needed
+        self.size, self.padding, self.pad_if_needed = (
+            per_axis(size, 2, "size"),
+            padding,
+            pad_if_needed,
+        )
         self.fill, self.padding_mode = fill, padding_mode
 
     def forward(self, img: Any) -> Any:
@@ -77,7 +94,9 @@ class RandomCrop(Module):
         lacking = np.maximum(np.subtract(self.size[::-1], get_image_size(img)), 0).tolist()
         if any(lacking):
             if not self.pad_if_needed:
-                raise ValueError(f"the crop size {self.size} is larger than the image, {tuple(get_image_size(img)[::-1])}")
+                raise ValueError(
+                    f"the crop size {self.size} is larger than the image, {tuple(get_image_size(img)[::-1])}"
+                )
             img = functional.pad(img, lacking, self.fill, self.padding_mode)
         (width, height), (tall, wide) = get_image_size(img), self.size
         if (height, width) == self.size:
@@ -92,8 +111,12 @@ class RandomResizedCrop(Resize):
     """A part of random area and shape, resized to `size`."""
 
     def __init__(
-        self, size: Sizes, scale: tuple[float, float] = (0.08, 1.0), ratio: tuple[float, float] = (3 / 4, 4 / 3),
-        interpolation: Any = InterpolationMode.BILINEAR, antialias: bool = True,
+        self,
+        size: Sizes,
+        scale: tuple[float, float] = (0.08, 1.0),
+        ratio: tuple[float, float] = (3 / 4, 4 / 3),
+        interpolation: Any = InterpolationMode.BILINEAR,
+        antialias: bool = True,
     ) -> None:
         super().__init__(per_axis(size, 2, "size"), interpolation, antialias=antialias)
         self.scale, self.ratio = scale, ratio
@@ -106,7 +129,10 @@ class RandomResizedCrop(Resize):
             if 0 < tall <= height and 0 < wide <= width:
                 return _up_to(height - tall), _up_to(width - wide), tall, wide
         # Nothing fitted: take the middle, in the nearest shape that is allowed.
-        tall, wide = min(height, round(width / min(self.ratio))), min(width, round(height * max(self.ratio)))
+        tall, wide = (
+            min(height, round(width / min(self.ratio))),
+            min(width, round(height * max(self.ratio))),
+        )
         return (height - tall) // 2, (width - wide) // 2, tall, wide
 
     def forward(self, img: Any) -> Any:
@@ -145,13 +171,29 @@ class RandomVerticalFlip(_Sometimes):
 class RandomRotation(Module):
     """Turn by up to `degrees` either way, or within a (least, most) pair."""
 
-    def __init__(self, degrees: Any, interpolation: Any = InterpolationMode.NEAREST, expand: bool = False, center: Any = None, fill: Any = 0) -> None:
+    def __init__(
+        self,
+        degrees: Any,
+        interpolation: Any = InterpolationMode.NEAREST,
+        expand: bool = False,
+        center: Any = None,
+        fill: Any = 0,
+    ) -> None:
         super().__init__()
-        self.degrees = [float(limit) for limit in (degrees if np.ndim(degrees) else (-degrees, degrees))]
-        self.interpolation, self.expand, self.center, self.fill = interpolation, expand, center, fill
+        self.degrees = [
+            float(limit) for limit in (degrees if np.ndim(degrees) else (-degrees, degrees))
+        ]
+        self.interpolation, self.expand, self.center, self.fill = (
+            interpolation,
+            expand,
+            center,
+            fill,
+        )
 
     def forward(self, img: Any) -> Any:
-        return functional.rotate(img, _between(*self.degrees), self.interpolation, self.expand, self.center, self.fill)
+        return functional.rotate(
+            img, _between(*self.degrees), self.interpolation, self.expand, self.center, self.fill
+        )
 
     def extra_repr(self) -> str:
         return options(self, "degrees", "expand", "fill")

@@ -91,7 +91,11 @@ class Grayscale(Module):
 def on_batch(transform: Any, images: Array) -> Array | None:
     """The same numbers for a whole batch of bytes at once, if `transform` is ToTensor and any Normalize."""
     first, *rest = (type(transform) is Compose and transform.transforms) or [transform]
-    if type(first) is not ToTensor or any(type(step) is not Normalize for step in rest) or images.dtype != np.uint8:
+    if (
+        type(first) is not ToTensor
+        or any(type(step) is not Normalize for step in rest)
+        or images.dtype != np.uint8
+    ):
         return None
     batch = functional.scaled(images if images.ndim == 4 else images[..., None])
     for step in rest:

@@ -54,17 +54,37 @@ def chain(torch, x, w):
     return x
 
 
-CASES = dict([
-    conv(2, 3, 4, 8, 3), conv(64, 1, 1, 28, 3), conv(32, 1, 10, 29, 5), conv(32, 3, 7, 33, 3, padding=1),
-    conv(32, 10, 20, 12, 5), conv(16, 37, 53, 17, 3), conv(16, 50, 3, 31, 3, padding=1), conv(8, 129, 250, 9, 3, padding=1),
-    conv(4, 512, 512, 7, 3, padding=1), conv(32, 256, 256, 2, 3, padding=1), conv(32, 48, 96, 15, 3, stride=2, padding=1),
-    conv(16, 24, 24, 27, 3, dilation=2, padding=2), conv(32, 100, 60, 14, 1), conv(32, 64, 128, 16, 1, stride=2),
-    conv(8, 3, 64, 112, 7, stride=2, padding=3), conv(8, 20, 20, 21, 7, padding=3), conv(16, 48, 48, 15, 3, groups=4, padding=1),
-    conv(16, 128, 128, 14, 3, groups=32, padding=1), conv(32, 60, 60, 19, 3, groups=60, padding=1),
-    conv(32, 96, 96, 16, 5, groups=96, stride=2, padding=2), conv(16, 16, 32, 28, 3, groups=16, padding=1),
-    conv(32, 3, 3, 32, 3, groups=3, padding=1), conv(1, 3, 32, 400, 3, padding=1), conv(1, 32, 32, 250, 3, padding=1),
-    conv(16, 20, 30, 19, 3, "float64"), conv(1, 64, 64, 28, 3, backward=False, padding=1), conv(64, 32, 64, 14, 3, backward=False),
-])  # fmt: skip
+CASES = dict(
+    [
+        conv(2, 3, 4, 8, 3),
+        conv(64, 1, 1, 28, 3),
+        conv(32, 1, 10, 29, 5),
+        conv(32, 3, 7, 33, 3, padding=1),
+        conv(32, 10, 20, 12, 5),
+        conv(16, 37, 53, 17, 3),
+        conv(16, 50, 3, 31, 3, padding=1),
+        conv(8, 129, 250, 9, 3, padding=1),
+        conv(4, 512, 512, 7, 3, padding=1),
+        conv(32, 256, 256, 2, 3, padding=1),
+        conv(32, 48, 96, 15, 3, stride=2, padding=1),
+        conv(16, 24, 24, 27, 3, dilation=2, padding=2),
+        conv(32, 100, 60, 14, 1),
+        conv(32, 64, 128, 16, 1, stride=2),
+        conv(8, 3, 64, 112, 7, stride=2, padding=3),
+        conv(8, 20, 20, 21, 7, padding=3),
+        conv(16, 48, 48, 15, 3, groups=4, padding=1),
+        conv(16, 128, 128, 14, 3, groups=32, padding=1),
+        conv(32, 60, 60, 19, 3, groups=60, padding=1),
+        conv(32, 96, 96, 16, 5, groups=96, stride=2, padding=2),
+        conv(16, 16, 32, 28, 3, groups=16, padding=1),
+        conv(32, 3, 3, 32, 3, groups=3, padding=1),
+        conv(1, 3, 32, 400, 3, padding=1),
+        conv(1, 32, 32, 250, 3, padding=1),
+        conv(16, 20, 30, 19, 3, "float64"),
+        conv(1, 64, 64, 28, 3, backward=False, padding=1),
+        conv(64, 32, 64, 14, 3, backward=False),
+    ]
+)
 
 for shape in [
     (4, 3, 8, 8),
@@ -99,10 +119,19 @@ CASES |= {
 }
 
 for a, b in [
-    ((8, 8), (8, 8)), ((70, 50), (50, 30)), ((333, 257), (257, 129)), ((1024, 1024), (1024, 1024)), ((20000, 30), (30, 5)),
-    ((1, 2000), (2000, 1000)), ((2000, 1000), (1000,)), ((10, 50000), (50000, 10)), ((64, 50, 32), (64, 32, 50)),
-    ((1000, 4, 4), (1000, 4, 4)), ((8, 4, 128, 64), (8, 4, 64, 128)), ((32, 60, 100), (100, 70)),
-]:  # fmt: skip
+    ((8, 8), (8, 8)),
+    ((70, 50), (50, 30)),
+    ((333, 257), (257, 129)),
+    ((1024, 1024), (1024, 1024)),
+    ((20000, 30), (30, 5)),
+    ((1, 2000), (2000, 1000)),
+    ((2000, 1000), (1000,)),
+    ((10, 50000), (50000, 10)),
+    ((64, 50, 32), (64, 32, 50)),
+    ((1000, 4, 4), (1000, 4, 4)),
+    ((8, 4, 128, 64), (8, 4, 64, 128)),
+    ((32, 60, 100), (100, 70)),
+]:
     CASES[f"matmul {'x'.join(map(str, a))} @ {'x'.join(map(str, b))}"] = Case(
         method("matmul"), (a, b), 0.7
     )
@@ -165,7 +194,10 @@ for name in ("dropout on 1000x500", "randn on 1000x500"):
 
 
 def one_pass(torch, case, tuned=False):
-    """A function that runs the op, and its backward if it has one. Tuned means channels-last images."""
+    """A function that runs the op, and its backward if it has one.
+
+    Tuned means channels-last images.
+    """
     rng = np.random.default_rng(0)
 
     def tensor(shape, image):

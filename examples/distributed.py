@@ -29,7 +29,8 @@ for epoch in range(1, 4):
     distributed.all_reduce(total, distributed.ReduceOp.AVG)
     if distributed.get_rank() == 0:
         print(
-            f"epoch {epoch} on {ranks} ranks: loss {total / len(loader):.4f}, test accuracy {accuracy(model, *test):.1%}"
+            f"epoch {epoch} on {ranks} ranks: loss {total / len(loader):.4f}, test accuracy "
+            f"{accuracy(model, *test):.1%}"
         )
 
 distributed.destroy_process_group()

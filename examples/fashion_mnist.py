@@ -82,7 +82,8 @@ def main():
             losses.append(loss.item())
         seconds = time.perf_counter() - start
         print(
-            f"epoch {epoch}: loss {np.mean(losses):.4f}, test accuracy {accuracy(model, *test):.1%}, {seconds:.1f} s"
+            f"epoch {epoch}: loss {np.mean(losses):.4f}, test accuracy "
+            f"{accuracy(model, *test):.1%}, {seconds:.1f} s"
         )
 
 

@@ -44,7 +44,9 @@ def weights(folder, name):
 
 
 def test_collectives_and_shared_cores(tmp_path):
-    job(2, """
+    job(
+        2,
+        """
         t = torch.arange(6.0).view(2, 3).T + rank
         dist.all_reduce(t)
         assert t.T.tolist() == [[1, 3, 5], [7, 9, 11]]
@@ -55,7 +57,9 @@ def test_collectives_and_shared_cores(tmp_path):
         dist.barrier()
         assert t.tolist() == [1, 7]
         assert torch.get_num_threads() <= max(len(torch.kernels.threads.usable_cores()) // 2, 1)
-    """, tmp_path)  # fmt: skip
+    """,
+        tmp_path,
+    )
 
 
 def test_two_ranks_get_the_weights_of_one_on_the_joined_batch(tmp_path):

@@ -23,12 +23,24 @@ def checkpoint(m):
     model = m.nn.Sequential(m.nn.Conv2d(1, 2, 2), m.nn.BatchNorm2d(2))
     x = m.arange(12.0).view(3, 4)
     return {
-        "model": model.state_dict(), "parameter": model[0].bias, "tied": [x, x.detach()],
-        "layouts": (x.T, x[1:, ::2], x[0, 0], x[:0], x[0].expand(2, 4), model[0](x[None, None]).detach()),
-        "dtypes": [x.to(dtype) for dtype in (m.bool, m.uint8, m.int8, m.int16, m.int32, m.int64, m.float64)],
+        "model": model.state_dict(),
+        "parameter": model[0].bias,
+        "tied": [x, x.detach()],
+        "layouts": (
+            x.T,
+            x[1:, ::2],
+            x[0, 0],
+            x[:0],
+            x[0].expand(2, 4),
+            model[0](x[None, None]).detach(),
+        ),
+        "dtypes": [
+            x.to(dtype) for dtype in (m.bool, m.uint8, m.int8, m.int16, m.int32, m.int64, m.float64)
+        ],
         "plain": {"epoch": 3, 7: None, "loss": 0.5, "name": "é", "set": {1}, "bytes": b"\xff"},
-        "described": [x.shape, x.dtype, x.device], "leaf": x.clone().requires_grad_(),
-    }  # fmt: skip
+        "described": [x.shape, x.dtype, x.device],
+        "leaf": x.clone().requires_grad_(),
+    }
 
 
 def check_whole(loaded, m):

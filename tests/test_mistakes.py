@@ -1,4 +1,7 @@
-"""Each mistake gets one warning at the user's line. In every other test, such a warning is an error."""
+"""Each mistake gets one warning at the user's line.
+
+In every other test, such a warning is an error.
+"""
 
 import pytest
 from oracle import ours

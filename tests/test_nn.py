@@ -20,22 +20,97 @@ CAUSAL, PADDING = (
 
 # A layer, and its arguments; r(...) makes a random input.
 LAYERS = {
-    **dict.fromkeys(["Linear(4, 3)", "Linear(4, 2, bias=False)", "LazyLinear(3)", "BatchNorm1d(4)", "Identity(1, a=2)", "Unflatten(1, (2, 2))"], ROWS),
-    **dict.fromkeys("ReLU() ReLU6() LeakyReLU(0.2) PReLU(4) ELU() SELU() GELU() GELU('tanh') SiLU() Sigmoid() LogSigmoid() Tanh() Hardtanh() Softplus() Softmax(1) LogSoftmax(dim=0) Dropout(0.3)".split(), ROWS),
-    **dict.fromkeys([
-        "Conv2d(4, 6, 3)", "Conv2d(4, 6, (3, 2), 2, (1, 0), 2, 2, False)", "Conv2d(4, 2, 4, padding='same')", "Conv2d(4, 2, 3, padding=1, padding_mode='reflect')",
-        "LazyConv2d(3, 3, padding=1)", "ConvTranspose2d(4, 6, 3, 2, 1, 1, groups=2)", "MaxPool2d(2)", "MaxPool2d(3, 2, 1, ceil_mode=True)", "AvgPool2d(3, 2, 1)",
-        "AdaptiveAvgPool2d(1)", "AdaptiveAvgPool2d((None, 4))", "AdaptiveMaxPool2d(3)", "BatchNorm2d(4)", "BatchNorm2d(4, momentum=None, affine=False)",
-        "BatchNorm2d(4, track_running_stats=False, bias=False)", "GroupNorm(2, 4)", "LayerNorm((7, 6))", "LayerNorm(6, bias=False)", "Dropout2d()", "Flatten()",
-        "Upsample(scale_factor=2)", "Upsample((5, 9), mode='bilinear')", "ZeroPad2d(1)", "ReflectionPad2d((1, 2, 0, 1))",
-        "Sequential(nn.Conv2d(4, 4, 1), nn.ReLU(inplace=True), nn.Sequential(nn.Dropout(inplace=False), nn.Flatten()))", "DataParallel(nn.Conv2d(4, 1, 1))",
-    ], IMAGES),
-    **dict.fromkeys(["Conv1d(4, 5, 3, 2, 1)", "ConvTranspose1d(4, 2, 3, 2)", "MaxPool1d(2)", "AvgPool1d(2)", "AdaptiveAvgPool1d(2)", "AdaptiveMaxPool1d(2)", "BatchNorm1d(4, 0.1, 0.5)"], SIGNALS),
-    **dict.fromkeys(["Embedding(5, 3)", "Embedding(5, 3, padding_idx=-1)"], "m.tensor([[4, 1], [1, 0]])"),
-    **dict.fromkeys([
-        "RNN(9, 5)", "RNN(9, 5, 2, 'relu', bidirectional=True)", "GRU(9, 5, 2, batch_first=True, dropout=0.3)", "GRU(9, 5, bias=False)",
-        "LSTM(9, 5, 2, bidirectional=True, batch_first=True, dropout=0.3)", "LSTM(9, 20, bias=False)",
-    ], SIGNALS),
+    **dict.fromkeys(
+        [
+            "Linear(4, 3)",
+            "Linear(4, 2, bias=False)",
+            "LazyLinear(3)",
+            "BatchNorm1d(4)",
+            "Identity(1, a=2)",
+            "Unflatten(1, (2, 2))",
+        ],
+        ROWS,
+    ),
+    **dict.fromkeys(
+        [
+            "ReLU()",
+            "ReLU6()",
+            "LeakyReLU(0.2)",
+            "PReLU(4)",
+            "ELU()",
+            "SELU()",
+            "GELU()",
+            "GELU('tanh')",
+            "SiLU()",
+            "Sigmoid()",
+            "LogSigmoid()",
+            "Tanh()",
+            "Hardtanh()",
+            "Softplus()",
+            "Softmax(1)",
+            "LogSoftmax(dim=0)",
+            "Dropout(0.3)",
+        ],
+        ROWS,
+    ),
+    **dict.fromkeys(
+        [
+            "Conv2d(4, 6, 3)",
+            "Conv2d(4, 6, (3, 2), 2, (1, 0), 2, 2, False)",
+            "Conv2d(4, 2, 4, padding='same')",
+            "Conv2d(4, 2, 3, padding=1, padding_mode='reflect')",
+            "LazyConv2d(3, 3, padding=1)",
+            "ConvTranspose2d(4, 6, 3, 2, 1, 1, groups=2)",
+            "MaxPool2d(2)",
+            "MaxPool2d(3, 2, 1, ceil_mode=True)",
+            "AvgPool2d(3, 2, 1)",
+            "AdaptiveAvgPool2d(1)",
+            "AdaptiveAvgPool2d((None, 4))",
+            "AdaptiveMaxPool2d(3)",
+            "BatchNorm2d(4)",
+            "BatchNorm2d(4, momentum=None, affine=False)",
+            "BatchNorm2d(4, track_running_stats=False, bias=False)",
+            "GroupNorm(2, 4)",
+            "LayerNorm((7, 6))",
+            "LayerNorm(6, bias=False)",
+            "Dropout2d()",
+            "Flatten()",
+            "Upsample(scale_factor=2)",
+            "Upsample((5, 9), mode='bilinear')",
+            "ZeroPad2d(1)",
+            "ReflectionPad2d((1, 2, 0, 1))",
+            "Sequential(nn.Conv2d(4, 4, 1), nn.ReLU(inplace=True), "
+            "nn.Sequential(nn.Dropout(inplace=False), nn.Flatten()))",
+            "DataParallel(nn.Conv2d(4, 1, 1))",
+        ],
+        IMAGES,
+    ),
+    **dict.fromkeys(
+        [
+            "Conv1d(4, 5, 3, 2, 1)",
+            "ConvTranspose1d(4, 2, 3, 2)",
+            "MaxPool1d(2)",
+            "AvgPool1d(2)",
+            "AdaptiveAvgPool1d(2)",
+            "AdaptiveMaxPool1d(2)",
+            "BatchNorm1d(4, 0.1, 0.5)",
+        ],
+        SIGNALS,
+    ),
+    **dict.fromkeys(
+        ["Embedding(5, 3)", "Embedding(5, 3, padding_idx=-1)"], "m.tensor([[4, 1], [1, 0]])"
+    ),
+    **dict.fromkeys(
+        [
+            "RNN(9, 5)",
+            "RNN(9, 5, 2, 'relu', bidirectional=True)",
+            "GRU(9, 5, 2, batch_first=True, dropout=0.3)",
+            "GRU(9, 5, bias=False)",
+            "LSTM(9, 5, 2, bidirectional=True, batch_first=True, dropout=0.3)",
+            "LSTM(9, 20, bias=False)",
+        ],
+        SIGNALS,
+    ),
     "LSTM(9, 5, 2)": f"{SIGNALS}, (r(2, 4, 5), r(2, 4, 5))",
     "GRU(4, 3)": f"{ROWS}, r(1, 3)",
     "RNNCell(4, 3, nonlinearity='relu')": f"{ROWS}, r(5, 3)",
@@ -50,9 +125,29 @@ LAYERS = {
     "TransformerEncoder(nn.TransformerEncoderLayer(6, 3, 8, batch_first=True, norm_first=True), 2, nn.LayerNorm(6))": f"r(3, 4, 6), {CAUSAL}",
     "TransformerDecoder(nn.TransformerDecoderLayer(6, 2, 8), 2)": f"r(4, 3, 6), r(2, 3, 6), {CAUSAL}",
     "Transformer(6, 2, 1, 1, 8)": f"r(2, 3, 6), r(4, 3, 6), None, {CAUSAL}",
-    **dict.fromkeys(["MSELoss()", "MSELoss(size_average=False)", "L1Loss(reduction='none')", "SmoothL1Loss(beta=0.3)", "HuberLoss(delta=0.3)", "KLDivLoss(reduction='batchmean')", "BCELoss(m.rand(4))", "BCEWithLogitsLoss(pos_weight=m.rand(4))", "CrossEntropyLoss(label_smoothing=0.1)"], CHANCES),
-    **dict.fromkeys(["CrossEntropyLoss()", "CrossEntropyLoss(m.rand(4), ignore_index=1)", "NLLLoss(m.rand(4), reduction='sum')"], CLASSES),
-}  # fmt: skip
+    **dict.fromkeys(
+        [
+            "MSELoss()",
+            "MSELoss(size_average=False)",
+            "L1Loss(reduction='none')",
+            "SmoothL1Loss(beta=0.3)",
+            "HuberLoss(delta=0.3)",
+            "KLDivLoss(reduction='batchmean')",
+            "BCELoss(m.rand(4))",
+            "BCEWithLogitsLoss(pos_weight=m.rand(4))",
+            "CrossEntropyLoss(label_smoothing=0.1)",
+        ],
+        CHANCES,
+    ),
+    **dict.fromkeys(
+        [
+            "CrossEntropyLoss()",
+            "CrossEntropyLoss(m.rand(4), ignore_index=1)",
+            "NLLLoss(m.rand(4), reduction='sum')",
+        ],
+        CLASSES,
+    ),
+}
 
 
 def flat(values):
@@ -189,9 +284,16 @@ def test_hooks_copies_and_conversion():
 
 @pytest.mark.parametrize(
     ("damage", "message"),
-    [(lambda state: state.pop("kept"), "Missing key.*kept"), (lambda state: state.update(odd=state["kept"]), "Unexpected key.*odd"),
-     (lambda state: state.update({"extra.0": ours.ones(3)}), r"size mismatch for extra.0.*\(3,\).*\(2, 3\)"), (lambda state: state.update({"extra.0": 1}), "must be a tensor")],
-)  # fmt: skip
+    [
+        (lambda state: state.pop("kept"), "Missing key.*kept"),
+        (lambda state: state.update(odd=state["kept"]), "Unexpected key.*odd"),
+        (
+            lambda state: state.update({"extra.0": ours.ones(3)}),
+            r"size mismatch for extra.0.*\(3,\).*\(2, 3\)",
+        ),
+        (lambda state: state.update({"extra.0": 1}), "must be a tensor"),
+    ],
+)
 def test_a_failed_load_changes_nothing(damage, message):
     model = tree(ours)
     before, state = (

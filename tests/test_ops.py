@@ -92,7 +92,11 @@ def test_orders_one_and_two_match_finite_differences(name, data):
 
 def all_ops(parent=Op):
     for op in parent.__subclasses__():
-        if hasattr(op, "forward") and op.__module__.startswith("tinygrad_edu."):
+        if (
+            hasattr(op, "forward")
+            and op.__module__.startswith("tinygrad_edu.")
+            and op.__name__[0] != "_"
+        ):
             yield op
         yield from all_ops(op)
 
@@ -152,7 +156,9 @@ def test_every_function_has_a_row():
     "name", [name for name in UNARY if ROWS[name].ops and "float32" in ROWS[name].dtypes]
 )
 def test_large_inputs_and_special_values(name, dtype):
-    """Past a size, formulas run as compiled kernels, with an exp, a tanh and an erf of their own."""
+    """Past a size, formulas run as compiled kernels, with an exp, a tanh and an erf of
+    their own.
+    """
     values = np.random.default_rng(0).normal(0, 4, 2**15 + 13).astype(dtype)
     values[:9] = [0, -0.0, 1e-20, -1e-20, 30, -30, 80, -80, 1]
 

@@ -7,11 +7,18 @@ import torch
 from oracle import agree, assert_same, ours
 
 OPTIMIZERS = [
-    ("SGD", {}), ("SGD", {"weight_decay": 0.2}), ("SGD", {"momentum": 0.8, "dampening": 0.4}), ("SGD", {"momentum": 0.9, "nesterov": True, "maximize": True}),
-    ("Adam", {}), ("Adam", {"betas": (0.5, 0.9), "weight_decay": 0.1, "amsgrad": True}), ("AdamW", {"weight_decay": 0.3}),
-    ("RMSprop", {}), ("RMSprop", {"momentum": 0.5, "centered": True, "weight_decay": 0.1}),
-    ("Adagrad", {"lr_decay": 0.05, "initial_accumulator_value": 0.2}), ("Adadelta", {"weight_decay": 0.1}),
-]  # fmt: skip
+    ("SGD", {}),
+    ("SGD", {"weight_decay": 0.2}),
+    ("SGD", {"momentum": 0.8, "dampening": 0.4}),
+    ("SGD", {"momentum": 0.9, "nesterov": True, "maximize": True}),
+    ("Adam", {}),
+    ("Adam", {"betas": (0.5, 0.9), "weight_decay": 0.1, "amsgrad": True}),
+    ("AdamW", {"weight_decay": 0.3}),
+    ("RMSprop", {}),
+    ("RMSprop", {"momentum": 0.5, "centered": True, "weight_decay": 0.1}),
+    ("Adagrad", {"lr_decay": 0.05, "initial_accumulator_value": 0.2}),
+    ("Adadelta", {"weight_decay": 0.1}),
+]
 
 
 def descend(m, optimizer, steps):
@@ -89,10 +96,15 @@ def test_a_tied_weight_is_stepped_once_and_a_closure_is_run():
 
 
 SCHEDULES = [
-    ("StepLR", (3, 0.5)), ("MultiStepLR", ([2, 2, 7],)), ("ExponentialLR", (0.9,)), ("CosineAnnealingLR", (6, 0.01)),
-    ("LambdaLR", (lambda epoch: 1 / (1 + epoch),)), ("OneCycleLR", (1.0, 20)), ("ReduceLROnPlateau", ("min", 0.5, 1, 0.01, "rel", 1, 0.02)),
+    ("StepLR", (3, 0.5)),
+    ("MultiStepLR", ([2, 2, 7],)),
+    ("ExponentialLR", (0.9,)),
+    ("CosineAnnealingLR", (6, 0.01)),
+    ("LambdaLR", (lambda epoch: 1 / (1 + epoch),)),
+    ("OneCycleLR", (1.0, 20)),
+    ("ReduceLROnPlateau", ("min", 0.5, 1, 0.01, "rel", 1, 0.02)),
     ("ReduceLROnPlateau", ("max", 0.5, 2, 0.1, "abs")),
-]  # fmt: skip
+]
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")

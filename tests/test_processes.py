@@ -1,6 +1,5 @@
 """Threads, forks, signals, memory, and the compile cache."""
 
-import os
 import shutil
 import signal
 import subprocess
@@ -95,11 +94,11 @@ def test_nothing_piles_up_without_the_cycle_collector(tmp_path, steps, shape):
         for i in range({steps}):
             step({shape})
             if i in ({steps} * 2 // 3, {steps} - 1):
-                marks.append(sys.getallocatedblocks())
+                marks.append(gc.collect() * bool(marks) + sys.getallocatedblocks())  # cycles count
         print(marks[1] - marks[0], sum(buffers.held_bytes()) / 2**20)
     """
     objects, megabytes = map(float, run_python(script(tmp_path, code)).stdout.split())
-    assert objects < 500 and megabytes < 12
+    assert objects < steps / 3 and megabytes < 12  # a leak would be at least an object a step
 
 
 def test_fitting_a_line_imports_neither_numba_nor_pytorch():

@@ -79,10 +79,20 @@ def test_default_weights_are_pytorchs_to_the_bit():
 
 
 INITS = {
-    "uniform_": (-1, 2), "normal_": (1, 2), "constant_": (3,), "ones_": (), "zeros_": (), "xavier_uniform_": (2,), "xavier_normal_": (),
-    "kaiming_uniform_": (0.2,), "kaiming_normal_": (0, "fan_out", "relu"), "trunc_normal_": (0, 1, -1, 1), "trunc_normal_ narrow": (0, 1, 1, 1.5),
-    "orthogonal_": (2,), "eye_": (),
-}  # fmt: skip
+    "uniform_": (-1, 2),
+    "normal_": (1, 2),
+    "constant_": (3,),
+    "ones_": (),
+    "zeros_": (),
+    "xavier_uniform_": (2,),
+    "xavier_normal_": (),
+    "kaiming_uniform_": (0.2,),
+    "kaiming_normal_": (0, "fan_out", "relu"),
+    "trunc_normal_": (0, 1, -1, 1),
+    "trunc_normal_ narrow": (0, 1, 1, 1.5),
+    "orthogonal_": (2,),
+    "eye_": (),
+}
 
 
 @pytest.mark.parametrize("name", INITS)

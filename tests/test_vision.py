@@ -156,12 +156,20 @@ def read_images(path):
 
 HUGE = struct.pack(">4I", 0x803, 2**20, 2**10, 2**10) + bytes(100)
 DAMAGED = [
-    (read_images, WEB_PAGE, "web page"), (read_images, b"", "empty"), (read_images, idx(IMAGES)[:-1], "less data"),
-    (read_images, idx(IMAGES) + b"!", "more data"), (read_images, idx(IMAGES)[:9], "truncated"), (read_images, idx(IMAGES[0]), "not an IDX"),
-    (read_images, gzip.compress(idx(IMAGES))[:-20], "truncated"), (read_images, HUGE, "claims"), (read_images, gzip.compress(HUGE), "claims"),
-    (read_batch, WEB_PAGE, "web page"), (read_batch, cifar_batch()[:-99], "truncated"), (read_batch, pickle.dumps(print), "could run code"),
+    (read_images, WEB_PAGE, "web page"),
+    (read_images, b"", "empty"),
+    (read_images, idx(IMAGES)[:-1], "less data"),
+    (read_images, idx(IMAGES) + b"!", "more data"),
+    (read_images, idx(IMAGES)[:9], "truncated"),
+    (read_images, idx(IMAGES[0]), "not an IDX"),
+    (read_images, gzip.compress(idx(IMAGES))[:-20], "truncated"),
+    (read_images, HUGE, "claims"),
+    (read_images, gzip.compress(HUGE), "claims"),
+    (read_batch, WEB_PAGE, "web page"),
+    (read_batch, cifar_batch()[:-99], "truncated"),
+    (read_batch, pickle.dumps(print), "could run code"),
     (read_batch, b"\x80\x05\x96" + struct.pack("<Q", 2**33), "truncated"),
-]  # fmt: skip
+]
 
 
 @pytest.mark.parametrize(
@@ -204,8 +212,15 @@ def test_fuzzed_files_are_read_or_named(tmp_path, read, content):
 def test_an_image_folder_of_every_kind_of_file(tmp_path):
     grey = Image.fromarray(np.full((4, 5), 100, np.uint8))
     (see_through := grey.convert("P")).info["transparency"] = bytes(256)
-    kinds = {"a.png": grey, "b.PNG": grey.convert("P"), "c.png": grey.convert("RGBA"), "deep/d.JPG": grey.convert("RGB"),
-             "e.png": Image.fromarray(np.full((4, 5), 100 * 257, np.uint16)), "f.tif": grey.convert("LA"), "g.png": see_through}  # fmt: skip
+    kinds = {
+        "a.png": grey,
+        "b.PNG": grey.convert("P"),
+        "c.png": grey.convert("RGBA"),
+        "deep/d.JPG": grey.convert("RGB"),
+        "e.png": Image.fromarray(np.full((4, 5), 100 * 257, np.uint16)),
+        "f.tif": grey.convert("LA"),
+        "g.png": see_through,
+    }
     for name, image in kinds.items():
         (tmp_path / "cat" / name).parent.mkdir(parents=True, exist_ok=True)
         image.save(tmp_path / "cat" / name)
@@ -224,10 +239,19 @@ def test_an_image_folder_of_every_kind_of_file(tmp_path):
 
 PICTURE = Image.fromarray(rng.integers(0, 256, (9, 12, 3), np.uint8))
 GEOMETRY = [
-    transforms.CenterCrop(5), transforms.CenterCrop((12, 15)), transforms.Pad((1, 2), 0), transforms.Pad((1, 2, 3, 0), padding_mode="reflect"),
-    transforms.RandomCrop(8, 2), transforms.RandomCrop(14, pad_if_needed=True, padding_mode="edge"), transforms.RandomHorizontalFlip(1),
-    transforms.RandomVerticalFlip(1), transforms.Resize(6), transforms.Resize((20, 5)), transforms.RandomResizedCrop(7), transforms.Grayscale(3),
-]  # fmt: skip
+    transforms.CenterCrop(5),
+    transforms.CenterCrop((12, 15)),
+    transforms.Pad((1, 2), 0),
+    transforms.Pad((1, 2, 3, 0), padding_mode="reflect"),
+    transforms.RandomCrop(8, 2),
+    transforms.RandomCrop(14, pad_if_needed=True, padding_mode="edge"),
+    transforms.RandomHorizontalFlip(1),
+    transforms.RandomVerticalFlip(1),
+    transforms.Resize(6),
+    transforms.Resize((20, 5)),
+    transforms.RandomResizedCrop(7),
+    transforms.Grayscale(3),
+]
 
 
 @pytest.mark.parametrize("transform", GEOMETRY, ids=repr)

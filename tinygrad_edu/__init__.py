@@ -1,4 +1,6 @@
-"""An autograd framework to read and learn from, with PyTorch's API: `import tinygrad_edu as torch`."""
+"""An autograd framework to read and learn from, with PyTorch's API: `import
+tinygrad_edu as torch`.
+"""
 
 import importlib
 from math import e, inf, nan, pi

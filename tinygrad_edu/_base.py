@@ -1,4 +1,6 @@
-"""The part of `Tensor` that is not mathematics: what it holds, and its ties to autograd and NumPy."""
+"""The part of `Tensor` that is not mathematics: what it holds, and its ties to autograd
+and NumPy.
+"""
 
 from __future__ import annotations
 
@@ -85,7 +87,8 @@ class TensorBase(Tracked):
     def requires_grad(self, wanted: bool) -> None:
         if not self.is_leaf:
             raise RuntimeError(
-                "requires_grad can be changed only on a leaf, and this tensor was computed from others: use detach()"
+                "requires_grad can be changed only on a leaf, and this tensor was computed from "
+                "others: use detach()"
             )
         self.requires_grad_(wanted)
 
@@ -98,7 +101,8 @@ class TensorBase(Tracked):
         elif node_of(self) is None or (self.is_leaf and self._node.keeper is None):
             if not self.is_floating_point():
                 raise RuntimeError(
-                    f"only floating-point tensors can require gradients, but this is {self.dtype}: write 1.0 for 1, or use .float()"
+                    "only floating-point tensors can require gradients, but this is "
+                    f"{self.dtype}: write 1.0 for 1, or use .float()"
                 )
             self._node, self._view = Leaf(self), None
         return self
@@ -123,8 +127,9 @@ class TensorBase(Tracked):
             and not self.is_leaf
         ):
             point_out(
-                "this tensor was computed from others, so it is not a leaf, and backward() leaves its .grad "
-                "None. Call .retain_grad() on it first, or read the .grad of the tensor that you created"
+                "this tensor was computed from others, so it is not a leaf, and backward() "
+                "leaves its .grad None. Call .retain_grad() on it first, or read the .grad of "
+                "the tensor that you created"
             )
         return self._grad
 
@@ -135,7 +140,8 @@ class TensorBase(Tracked):
                 raise TypeError(f".grad must be a tensor or None, not {type(value).__name__}")
             if (value.shape, value.dtype) != (self.shape, self.dtype):
                 raise RuntimeError(
-                    f".grad must be {self.dtype} of shape {self._array.shape}, but got {value.dtype} of shape {value._array.shape}"
+                    f".grad must be {self.dtype} of shape {self._array.shape}, but got "
+                    f"{value.dtype} of shape {value._array.shape}"
                 )
         self._grad = value
 
@@ -166,7 +172,10 @@ class TensorBase(Tracked):
         return self.grad_fn is not None and self._node.keeper is not None
 
     def register_hook(self, hook: Callable[[Any], Any]) -> gradients.RemovableHandle:
-        """Call hook(gradient) during backward. If it returns a tensor, that replaces the gradient."""
+        """Call hook(gradient) during backward.
+
+        If it returns a tensor, that replaces the gradient.
+        """
         return gradients.register_hook(self, hook)
 
     def detach(self) -> Self:
@@ -221,8 +230,8 @@ class TensorBase(Tracked):
         if memory_format.name == "preserve_format" or self.is_contiguous(memory_format):
             return self
         if memory_format.name == "channels_last":
-            return self.permute(0, 2, 3, 1).contiguous().permute(0, 3, 1, 2)  # type: ignore[attr-defined,no-any-return]
-        return ops.Clone.apply(self, self._array.dtype, True)  # type: ignore[no-any-return]
+            return self.permute(0, 2, 3, 1).contiguous().permute(0, 3, 1, 2)  # type: ignore[attr-defined]
+        return ops.Clone.apply(self, self._array.dtype, True)
 
     def to(
         self,
@@ -255,7 +264,8 @@ class TensorBase(Tracked):
         """A NumPy array that shares this tensor's memory."""
         if self.requires_grad and not force and mode.recording:
             raise RuntimeError(
-                "Can't call numpy() on Tensor that requires grad. Use tensor.detach().numpy() instead."
+                "Can't call numpy() on Tensor that requires grad. Use tensor.detach().numpy() "
+                "instead."
             )
         return expose(self).view()
 
@@ -273,7 +283,8 @@ class TensorBase(Tracked):
         """The Python number in a tensor of one element."""
         if self._array.size != 1:
             raise RuntimeError(
-                f"a tensor of shape {self._array.shape} cannot be converted to one number: reduce it first, or use tolist()"
+                f"a tensor of shape {self._array.shape} cannot be converted to one number: reduce "
+                "it first, or use tolist()"
             )
         return self._array.item()
 
@@ -283,7 +294,8 @@ class TensorBase(Tracked):
     def __bool__(self) -> bool:
         if self._array.size != 1:
             raise RuntimeError(
-                f"the truth value of a tensor of shape {self._array.shape} is ambiguous: use .any() or .all()"
+                f"the truth value of a tensor of shape {self._array.shape} is ambiguous: use "
+                ".any() or .all()"
             )
         return bool(self._array.item())
 

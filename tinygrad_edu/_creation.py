@@ -48,7 +48,8 @@ def from_numpy(array: Array) -> Tensor:
         if size > 1
     ):
         raise ValueError(
-            f"tensors cannot have strides such as {array.strides}, which are negative or uneven: pass array.copy()"
+            f"tensors cannot have strides such as {array.strides}, which are negative or uneven: "
+            "pass array.copy()"
         )
     if not array.flags.writeable:
         warn("the NumPy array is not writable, so this tensor cannot be changed in place")
@@ -141,7 +142,7 @@ def arange(
 
 
 def _spaced(start: Any, end: Any, steps: int) -> Array:
-    return np.linspace(_number(start), _number(end), *to_shape((steps,)))
+    return np.linspace(_number(start), _number(end), to_shape((steps,))[0])
 
 
 @api

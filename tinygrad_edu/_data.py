@@ -39,7 +39,10 @@ def to_shape(sizes: Sequence[Any], keyword: Any = None) -> Shape:
 
 
 def _plain(data: Any, dtypes: set[np.dtype[Any]]) -> Any:
-    """`data` with its tensors as numbers or arrays. Adds the dtype of everything met to `dtypes`."""
+    """`data` with its tensors as numbers or arrays.
+
+    Adds the dtype of everything met to `dtypes`.
+    """
     if isinstance(data, Tracked):
         data = data._array.reshape(()) if data._array.size == 1 else data._array
     if isinstance(data, np.ndarray | np.generic):
@@ -50,7 +53,8 @@ def _plain(data: Any, dtypes: set[np.dtype[Any]]) -> Any:
         hasattr(data, "__len__") and hasattr(data, "__getitem__")
     ):
         raise TypeError(
-            f"cannot make a tensor from {type(data).__name__}: expected numbers, or lists or arrays of them"
+            f"cannot make a tensor from {type(data).__name__}: expected numbers, or lists or "
+            "arrays of them"
         )
     elif (kinds := set(map(type, data))) <= {bool, int, float}:
         dtypes.update(_dtypes.of_number(kind()) for kind in kinds)
@@ -73,14 +77,15 @@ def to_array(data: Any, dtype: _dtypes.dtype | None) -> Array:
     data = _plain(data, found)
     if any(kind.kind not in "biuf" for kind in found):
         raise TypeError(
-            f"cannot make a tensor from NumPy dtype {found.pop()}: convert it with .astype(np.float32)"
+            f"cannot make a tensor from NumPy dtype {found.pop()}: convert it with "
+            ".astype(np.float32)"
         )
     inferred = (
         np.result_type(*([kind for kind in found if kind.kind == "f"] or found)) if found else None
     )
     target = _dtypes.from_numpy(_dtypes.to_numpy(dtype, inferred).newbyteorder("=")).numpy
     try:
-        return quietly(np.array, data, target)  # type: ignore[no-any-return]
+        return quietly(np.array, data, target)
     except OverflowError as error:
         raise RuntimeError(
             f"a value cannot be converted to {target} without overflow: {error}"

@@ -32,8 +32,9 @@ CPU = device("cpu")
 def check_device(wanted: Any) -> device:
     if wanted is not None and device(wanted).type != "cpu":
         raise RuntimeError(
-            f"tinygrad_edu runs only on the CPU, but {str(device(wanted))!r} was asked for. Choose with "
-            "`'cuda' if torch.cuda.is_available() else 'cpu'`, or run the script on PyTorch"
+            f"tinygrad_edu runs only on the CPU, but {str(device(wanted))!r} was asked for. "
+            "Choose with `'cuda' if torch.cuda.is_available() else 'cpu'`, or run the script on "
+            "PyTorch"
         )
     return CPU
 

@@ -79,7 +79,10 @@ def of_number(number: Any) -> NumpyDtype:
 
 
 def result_type(*operands: Any) -> NumpyDtype:
-    """The highest category wins. Within it, arrays count before 0-d arrays, and those before numbers."""
+    """The highest category wins.
+
+    Within it, arrays count before 0-d arrays, and those before numbers.
+    """
     ranked = [
         (x.dtype, 2 if x.ndim else 1) if isinstance(x, np.ndarray) else (of_number(x), 0)
         for x in operands

@@ -35,7 +35,10 @@ def name_the_call(error: Exception, name: str) -> None:
 
 
 def user_line(depth: int = 1) -> Line:
-    """Where the nearest code outside this package stands. It is cheap, and `describe_line` reads it."""
+    """Where the nearest code outside this package stands.
+
+    It is cheap, and `describe_line` reads it.
+    """
     frame: Any = sys._getframe(depth)  # a caller that knows how deep it is saves some steps
     while frame.f_code.co_filename.startswith(PACKAGE) and frame.f_back:
         frame = frame.f_back
@@ -73,6 +76,7 @@ def optional(module: str, extra: str) -> Any:
     try:
         return importlib.import_module(module)
     except ImportError as error:
+        command = f'pip install ".[{extra}]"'
         raise ImportError(
-            f'this needs {module.partition(".")[0]}: run `pip install ".[{extra}]"` in your clone of tinygrad_edu'
+            f"this needs {module}: run `{command}` in your clone of tinygrad_edu"
         ) from error

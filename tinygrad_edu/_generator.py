@@ -49,7 +49,8 @@ class Generator:
         state = new_state._array.copy()
         if state.dtype != np.uint8 or state.shape != self.get_state().shape:
             raise RuntimeError(
-                "this is not a random state that tinygrad_edu saved; PyTorch's own are not supported"
+                "this is not a random state that tinygrad_edu saved; PyTorch's own are not "
+                "supported"
             )
         self.twister.restore(state[:-16].view("<u4"))
         self._seed, spare = int(state[-16:-8].view("<u8")[0]), float(state[-8:].view("<f8")[0])

@@ -101,7 +101,7 @@ class Tensor(TensorBase):
         return self.flip(0) if self.ndim else self
 
     __radd__, __rmul__ = __add__, __mul__
-    __eq__, __ne__ = _comparing(pointwise.eq), _comparing(pointwise.ne)  # type: ignore[assignment]
+    __eq__, __ne__ = _comparing(pointwise.eq), _comparing(pointwise.ne)
     __getitem__, __setitem__ = indexing.getitem, indexing.setitem
 
     # Element by element

@@ -147,4 +147,4 @@ def normal(
         if isinstance(std, Tensor)
         else noise.normal_(0, std, generator=generator)
     )
-    return ops.Step.apply(noise + mean, np.array)  # type: ignore[no-any-return]
+    return ops.Step.apply(noise + mean, np.array)

@@ -12,15 +12,24 @@ def initialise(layer):
 
 count = steps(200)
 generator = nn.Sequential(
-    nn.ConvTranspose2d(32, 64, 7), nn.BatchNorm2d(64), nn.ReLU(True),
-    nn.ConvTranspose2d(64, 32, 4, 2, 1), nn.BatchNorm2d(32), nn.ReLU(True),
-    nn.ConvTranspose2d(32, 1, 4, 2, 1), nn.Tanh(),
-)  # fmt: skip
+    nn.ConvTranspose2d(32, 64, 7),
+    nn.BatchNorm2d(64),
+    nn.ReLU(True),
+    nn.ConvTranspose2d(64, 32, 4, 2, 1),
+    nn.BatchNorm2d(32),
+    nn.ReLU(True),
+    nn.ConvTranspose2d(32, 1, 4, 2, 1),
+    nn.Tanh(),
+)
 critic = nn.Sequential(
-    nn.Conv2d(1, 32, 4, 2, 1), nn.LeakyReLU(0.2, True),
-    nn.Conv2d(32, 64, 4, 2, 1), nn.BatchNorm2d(64), nn.LeakyReLU(0.2, True),
-    nn.Conv2d(64, 1, 7), nn.Flatten(0),
-)  # fmt: skip
+    nn.Conv2d(1, 32, 4, 2, 1),
+    nn.LeakyReLU(0.2, True),
+    nn.Conv2d(32, 64, 4, 2, 1),
+    nn.BatchNorm2d(64),
+    nn.LeakyReLU(0.2, True),
+    nn.Conv2d(64, 1, 7),
+    nn.Flatten(0),
+)
 for_generator, for_critic = (
     torch.optim.Adam(model.to(DEVICE).apply(initialise).parameters(), 2e-4, (0.5, 0.999))
     for model in (generator, critic)

@@ -1,4 +1,6 @@
-"""Data for the scripts here, which are plain PyTorch: python -m tinygrad_edu run examples/pytorch/mlp.py"""
+"""Data for the scripts here, which are plain PyTorch: python -m tinygrad_edu run
+examples/pytorch/mlp.py
+"""
 
 import argparse
 import itertools

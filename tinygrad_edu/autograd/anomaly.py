@@ -44,11 +44,13 @@ class detect_anomaly(Observer):
         where = f"at {describe_line(user_line())}"
         if fault := _fault(args, [result]):
             raise RuntimeError(
-                f"{op.title} returned {fault} values in the forward pass, {where}. Its inputs ran from {_ranges(args)}"
+                f"{op.title} returned {fault} values in the forward pass, {where}. Its inputs ran "
+                f"from {_ranges(args)}"
             )
         if result._node is not None and np.isnan(result._array).any():
             raise RuntimeError(
-                f"{op.title} was given nan values, {where}. They were in the data or the weights already"
+                f"{op.title} was given nan values, {where}. They were in the data or the weights "
+                "already"
             )
 
     def after_backward(self, node: Node, dy: Value, sent: list[tuple[Node, Value]]) -> None:
@@ -60,7 +62,8 @@ class detect_anomaly(Observer):
                 else ""
             )
             raise RuntimeError(
-                f"{node.name()} returned {fault} values in the backward pass. The op ran at {describe_line(node.line)}.{formula}"
+                f"{node.name()} returned {fault} values in the backward pass. The op ran at "
+                f"{describe_line(node.line)}.{formula}"
             )
 
 

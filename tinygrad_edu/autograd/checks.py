@@ -1,4 +1,6 @@
-"""Check derivatives against finite differences: f'(x) is about (f(x + eps) - f(x - eps)) / (2 eps)."""
+"""Check derivatives against finite differences: f'(x) is about (f(x + eps) - f(x -
+eps)) / (2 eps).
+"""
 
 from collections.abc import Callable
 from typing import Any
@@ -72,7 +74,8 @@ def gradcheck(
             warn(f"gradcheck: input {i} is not float64, so rounding will probably fail the check")
         if not x._is_writable():
             raise RuntimeError(
-                f"gradcheck cannot nudge one element of input {i}, which is expanded or read-only: clone() it"
+                f"gradcheck cannot nudge one element of input {i}, which is expanded or "
+                "read-only: clone() it"
             )
 
     def evaluate() -> list[Any]:
@@ -88,9 +91,10 @@ def gradcheck(
         if len(wrong) and raise_exception:
             row, column = wrong[0]
             raise GradcheckError(
-                f"Jacobian mismatch for input {i}, in {len(wrong)} of {claimed.size} entries. For output "
-                f"element {row} and input element {column}, backward gives {claimed[row, column]:.8g} "
-                f"but finite differences give {measured[row, column]:.8g}"
+                f"Jacobian mismatch for input {i}, in {len(wrong)} of {claimed.size} entries. For "
+                f"output element {row} and input element {column}, backward gives "
+                f"{claimed[row, column]:.8g} but finite differences give "
+                f"{measured[row, column]:.8g}"
             )
         if len(wrong):
             return False

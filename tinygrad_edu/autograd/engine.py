@@ -26,7 +26,7 @@ def propagate(
     """
     pending: dict[Node, Value] = {}  # for each node, the sum of what has reached it so far
     queue: list[tuple[int, Node]] = []
-    found = {}
+    found: dict[Node, Value] = {}
     useful = None if targets is None else _leading_to(targets, [node for node, _ in arrivals])
     dy, observers = None, mode.observers
     while True:
@@ -79,7 +79,10 @@ def fit(grad: Value, node: Node, create_graph: bool) -> Value:
 
 
 def _own(grad: Any, dy: Any, leaf: Leaf) -> Any:
-    """An array that nothing else holds, contiguous if the leaf is. Of what a node returns, only its dy can be shared."""
+    """An array that nothing else holds, contiguous if the leaf is.
+
+    Of what a node returns, only its dy can be shared.
+    """
     if grad.size < 4096 or dy is None:
         return np.array(grad, order="C")
     grad = grad if leaf.strided else kernels.contiguous(grad)

@@ -60,9 +60,10 @@ class _Call(Gathering):
         super().__init__(edges, f"{function.__name__}Backward")
         self.function, self.ctx = function, ctx
         self.blanks = [
-            (y.shape, y._array.dtype) if isinstance(y, Tracked) else None for y in outputs
+            (y._array.shape, y._array.dtype) if isinstance(y, Tracked) else None for y in outputs
         ]
-        # A saved output is kept as an array and a position, since it would otherwise hold this node.
+        # A saved output is kept as an array and a position, since it would otherwise hold this
+        # node.
         self.origins: list[Node | int | None] = []
         self.saved = [None if tensor is None else tensor._array for tensor in ctx.saved_tensors]
         for i, tensor in enumerate(ctx.saved_tensors):
@@ -103,8 +104,8 @@ class _Call(Gathering):
             self.ctx.saved_tensors = ()
         if len(grads) < len(edges) or any(extra is not None for extra in grads[len(edges) :]):
             raise RuntimeError(
-                f"{self.label} returned {len(grads)} gradients for {len(edges)} arguments of forward: "
-                "return one for each, with None for those that need none"
+                f"{self.label} returned {len(grads)} gradients for {len(edges)} arguments of "
+                "forward: return one for each, with None for those that need none"
             )
         pairs = zip(edges, grads, strict=False)
         return [
@@ -124,13 +125,15 @@ class _Call(Gathering):
         if not fits:
             got = f"shape {grad._array.shape}" if isinstance(grad, Tracked) else type(grad).__name__
             raise RuntimeError(
-                f"{self.label} must return a tensor of its input's shape {edge.shape}, but gave {got}"
+                f"{self.label} must return a tensor of its input's shape {edge.shape}, but gave "
+                f"{got}"
             )
         return grad if create_graph else np.array(grad._array)
 
 
 class Function:
-    """Subclass this with static `forward(ctx, *args)` and `backward(ctx, *grads)`, and call `apply`.
+    """Subclass this with static `forward(ctx, *args)` and `backward(ctx, *grads)`, and call
+    `apply`.
 
     With a static `setup_context(ctx, inputs, output)`, `forward` takes no ctx.
     """
@@ -177,7 +180,8 @@ def once_differentiable(backward: Callable[..., Any]) -> Callable[..., Any]:
     def guarded(*args: Any) -> Any:
         if mode.recording:
             raise RuntimeError(
-                f"{backward.__qualname__} is once_differentiable, so create_graph=True cannot pass through it"
+                f"{backward.__qualname__} is once_differentiable, so create_graph=True cannot "
+                "pass through it"
             )
         return backward(*args)
 

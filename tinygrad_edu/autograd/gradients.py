@@ -48,7 +48,8 @@ def seed(output: Any, gradient: Any, create_graph: bool) -> tuple[Node, Value]:
         raise TypeError(f"a gradient must be a tensor, not {type(gradient).__name__}")
     if gradient._array.shape != node.shape:
         raise RuntimeError(
-            f"a gradient of shape {gradient._array.shape} does not fit an output of shape {node.shape}"
+            f"a gradient of shape {gradient._array.shape} does not fit an output of shape "
+            f"{node.shape}"
         )
     return node, gradient if create_graph else gradient._array
 
@@ -83,7 +84,7 @@ def backward(
     mode.after_backward = {}
     # No .grad changes until the whole pass has succeeded.
     for node, gradient in _run(tensors, grad_tensors, retain_graph, create_graph, targets).items():
-        tensor = targets[node] if targets else node.keeper and node.keeper()
+        tensor: Any = targets[node] if targets else node.keeper and node.keeper()
         if tensor is None:
             continue
         if create_graph:
@@ -154,16 +155,16 @@ def register_hook(tensor: Tracked, hook: Callable[[Any], Any]) -> RemovableHandl
     node = _node(tensor, "a tensor that gets a hook")
 
     def call(dy: Value) -> Value:
-        given = dy if isinstance(dy, Tracked) else wrap(np.array(dy, order="C"))
+        given: Any = dy if isinstance(dy, Tracked) else wrap(np.array(dy, order="C"))
         returned = hook(given)
         if returned is None:
             returned = given
-        elif not isinstance(returned, Tracked) or (returned.shape, returned.dtype) != (
-            given.shape,
-            given.dtype,
-        ):
+        elif not isinstance(returned, Tracked) or (
+            returned._array.shape,
+            returned._array.dtype,
+        ) != (node.shape, node.dtype):
             raise RuntimeError(
-                f"a hook must return None or a {given.dtype} tensor of shape {tuple(given.shape)}"
+                f"a hook must return None or a {node.dtype} tensor of shape {node.shape}"
             )
         return returned if given is dy else np.array(returned._array, order="C")
 

@@ -12,17 +12,20 @@ from .tracked import Array, Tracked
 
 
 def is_disguised(y: Array, args: Sequence[Any]) -> bool:
-    """Whether PyTorch's result would be contiguous: it is, unless it follows an input that is not."""
+    """Whether PyTorch's result would be contiguous: it is, unless it follows an input
+    that is not.
+    """
     for arg in args:
         if (
-            isinstance(arg, Tracked)
-            and not arg._disguised
-            and not (x := arg._array).flags.c_contiguous
+            (
+                isinstance(arg, Tracked)
+                and not arg._disguised
+                and not (x := arg._array).flags.c_contiguous
+            )
+            and x.ndim == y.ndim
+            and kernels.memory_order(x.shape, x.strides) == kernels.memory_order(y.shape, y.strides)
         ):
-            if x.ndim == y.ndim and kernels.memory_order(
-                x.shape, x.strides
-            ) == kernels.memory_order(y.shape, y.strides):
-                return False
+            return False
     return True
 
 

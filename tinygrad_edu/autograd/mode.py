@@ -10,7 +10,10 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 class Observer:
-    """Told of every op that runs in its `with` block. `detect_anomaly` and `teach` are built on this."""
+    """Told of every op that runs in its `with` block.
+
+    `detect_anomaly` and `teach` are built on this.
+    """
 
     def after_forward(self, op: Any, args: Sequence[Any], result: Any) -> None: ...
 

@@ -43,7 +43,7 @@ class Op:
         cls.unfused = inspect.unwrap(getattr(cls, "forward", cls))
 
     @classmethod
-    def apply(cls, *args: Any) -> Any:
+    def apply(cls: Any, *args: Any) -> Any:
         """Run the op, and record it if an input requires grad. Given no tensor, just run it."""
         values: Any = []
         edges = []

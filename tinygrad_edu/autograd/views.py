@@ -78,7 +78,7 @@ class View(Op):
 def node_of(tensor: Tracked) -> Node | None:
     if tensor._view is not None:
         tensor._view.refresh(tensor)
-    return tensor._node  # type: ignore[no-any-return]
+    return tensor._node
 
 
 def _rebind(tensor: Tracked, node: Node | None) -> None:
@@ -88,10 +88,14 @@ def _rebind(tensor: Tracked, node: Node | None) -> None:
 
 
 def is_recorded(target: Tracked, *sources: Any) -> bool:
-    """Whether writing `sources` into `target` belongs in the graph. Refuses a write that cannot be."""
+    """Whether writing `sources` into `target` belongs in the graph.
+
+    Refuses a write that cannot be.
+    """
     if not target._is_writable():
         raise RuntimeError(
-            "this tensor is expanded, so that its elements share memory, or wraps a read-only array: clone() it first"
+            "this tensor is expanded, so that its elements share memory, or wraps a read-only "
+            "array: clone() it first"
         )
     if not mode.recording or target._array.dtype.kind != "f":
         return False
@@ -101,17 +105,19 @@ def is_recorded(target: Tracked, *sources: Any) -> bool:
         return False
     if type(base._node) is Leaf:
         raise RuntimeError(
-            f"{'a view of ' * (base is not target)}a leaf Variable that requires grad is being used "
-            "in an in-place operation. To update a weight, do it under `with torch.no_grad():`"
+            f"{'a view of ' * (base is not target)}a leaf Variable that requires grad is being "
+            "used in an in-place operation. To update a weight, do it under `with "
+            "torch.no_grad():`"
         )
     if target._view and not target._view.recorded:
         raise RuntimeError(
-            "this view was made under no_grad(), so a write through it cannot be recorded: clone() it first"
+            "this view was made under no_grad(), so a write through it cannot be recorded: "
+            "clone() it first"
         )
     return True
 
 
-def overwrite(target: Any, result: Tracked) -> Any:
+def overwrite(target: Any, result: Any) -> Any:
     """Make `target` become `result`, an op's fresh output."""
     old, new, memory = target._array, result._array, target._memory
     recorded = is_recorded(target, result)
@@ -121,7 +127,8 @@ def overwrite(target: Any, result: Tracked) -> Any:
         )
     if category(new.dtype) > category(old.dtype):
         raise RuntimeError(
-            f"a {new.dtype} result cannot be written into a {old.dtype} tensor: use the out-of-place form, or convert it first"
+            f"a {new.dtype} result cannot be written into a {old.dtype} tensor: use the "
+            "out-of-place form, or convert it first"
         )
 
     # Where nothing else can see the old array, taking the new one saves a copy.

@@ -1,4 +1,6 @@
-"""Data-parallel training on MPI. Start a script with `mpiexec -n 2 python script.py`; it needs the `mpi` extra."""
+"""Data-parallel training on MPI. Start a script with `mpiexec -n 2 python script.py`; it needs the
+`mpi` extra.
+"""
 
 from .._errors import missing
 from .group import (

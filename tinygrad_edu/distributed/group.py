@@ -49,7 +49,8 @@ def init_process_group(backend: str | None = None, *, world_size: int = -1, rank
     world = mpi.COMM_WORLD
     if world_size not in (-1, world.size) or rank not in (-1, world.rank):
         raise ValueError(
-            f"this is rank {world.rank} of {world.size}: ranks come from `mpiexec -n N python script.py`"
+            f"this is rank {world.rank} of {world.size}: ranks come from `mpiexec -n N python "
+            "script.py`"
         )
     _mpi = mpi
     # Ranks that may run on the same cores share them.
@@ -90,12 +91,16 @@ def get_world_size() -> int:
 
 
 def _meet(call: str, payload: Any = None) -> list[Any]:
-    """Every rank's payload, once all have made the same call. MPI itself would hang, or mix up data."""
+    """Every rank's payload, once all have made the same call.
+
+    MPI itself would hang, or mix up data.
+    """
     calls, payloads = zip(*_world().allgather((call, payload)), strict=True)
     for rank, other in enumerate(calls):
         if other != call:
             raise RuntimeError(
-                f"rank {get_rank()} is at {call}, but rank {rank} is at {other}: all ranks must make the same calls"
+                f"rank {get_rank()} is at {call}, but rank {rank} is at {other}: all ranks must "
+                "make the same calls"
             )
     return list(payloads)
 

@@ -1,4 +1,7 @@
-"""The gradient of a mean is the mean of the gradients. So ranks can each take a share of a batch."""
+"""The gradient of a mean is the mean of the gradients.
+
+So ranks can each take a share of a batch.
+"""
 
 import contextlib
 from collections.abc import Iterator
@@ -18,7 +21,9 @@ def copy_from_first_rank(tensors: Any) -> None:
 
 
 def average_gradients(model: Module, weight: float = 1.0) -> None:
-    """Replace each .grad by the mean over the ranks, weighted by each rank's `weight`, in one message."""
+    """Replace each .grad by the mean over the ranks, weighted by each rank's `weight`, in one
+    message.
+    """
     params = [p for _, p in model.named_parameters() if p.requires_grad]
     gradients = [np.zeros_like(p._array) if p.grad is None else p.grad._array for p in params]
     # The tail says which parameters had a gradient anywhere, and what the weights add up to.
@@ -36,7 +41,9 @@ def average_gradients(model: Module, weight: float = 1.0) -> None:
 
 
 class DistributedDataParallel(Module):
-    """Starts every rank from rank 0's weights, and averages the gradients at the end of each backward."""
+    """Starts every rank from rank 0's weights, and averages the gradients at the end of each
+    backward.
+    """
 
     def __init__(
         self,

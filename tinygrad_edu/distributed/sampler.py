@@ -10,7 +10,10 @@ from .group import get_rank, get_world_size
 
 
 class DistributedSampler(Sampler[int]):
-    """This rank's share of one shuffle. Shares are equal: the first examples repeat, or with `drop_last` the last go."""
+    """This rank's share of one shuffle.
+
+    Shares are equal: the first examples repeat, or with `drop_last` the last go.
+    """
 
     def __init__(
         self,

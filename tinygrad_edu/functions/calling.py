@@ -23,7 +23,9 @@ _NUMPY_KEYWORDS = {"axis": "dim", "keepdims": "keepdim"}
 
 
 def api(function: Function) -> Function:
-    """Check the arguments annotated as tensors, accept `axis=`, `keepdims=` and `out=`, and name errors."""
+    """Check the arguments annotated as tensors, accept `axis=`, `keepdims=` and `out=`, and name
+    errors.
+    """
     code, kinds = function.__code__, function.__annotations__
     names = code.co_varnames[: code.co_argcount]
     tensors = [
@@ -40,7 +42,8 @@ def api(function: Function) -> Function:
                 x = args[i] if i < count else kwargs.get(name)
                 if not isinstance(x, Tracked) and not (optional and x is None):
                     raise TypeError(
-                        f"`{name}` must be a tensor, not {type(x).__name__}: wrap it in torch.tensor(...)"
+                        f"`{name}` must be a tensor, not {type(x).__name__}: wrap it in "
+                        "torch.tensor(...)"
                     )
             if not kwargs:
                 return function(*args)
@@ -63,7 +66,8 @@ def _deliver(result: Any, out: Any) -> Any:
         raise TypeError(f"`out` must be a tensor, not {type(out).__name__}")
     if mode.recording and (node_of(result) or node_of(out)):
         raise RuntimeError(
-            "functions with out=... do not support automatic differentiation, but an argument requires grad"
+            "functions with out=... do not support automatic differentiation, but an argument "
+            "requires grad"
         )
     if out._array.size == 0:
         out._array, out._memory = result._array.astype(out._array.dtype), Memory()
@@ -83,7 +87,7 @@ def in_place(function: Callable[..., Tensor]) -> Callable[..., Tensor]:
 
     def write(input: Tensor, *args: Any, **kwargs: Any) -> Tensor:
         is_recorded(input, *args)  # refuses a write that is not allowed, before any work is done
-        return overwrite(input, function(input, *args, **kwargs))  # type: ignore[no-any-return]
+        return overwrite(input, function(input, *args, **kwargs))
 
     return renamed(f"{function.__name__}_", write, f"`{function.__name__}`, in place.")
 
@@ -100,7 +104,8 @@ def to_axis(dim: int, ndim: int) -> int:
     rank = max(ndim, 1)
     if not -rank <= operator.index(dim) < rank:
         raise IndexError(
-            f"Dimension out of range (expected to be in range of [{-rank}, {rank - 1}], but got {dim})"
+            f"Dimension out of range (expected to be in range of [{-rank}, {rank - 1}], but got "
+            f"{dim})"
         )
     return operator.index(dim) % rank
 

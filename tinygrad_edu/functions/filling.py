@@ -122,7 +122,9 @@ def random_(
     *,
     generator: Generator | None = None,
 ) -> Tensor:
-    """Overwrite with integers from range(start, to) or range(start); by default, all that fit from 0 up."""
+    """Overwrite with integers from range(start, to) or range(start); by default, all that fit from
+    0 up.
+    """
     dtype: Any = input._array.dtype
     most = (
         2 ** (np.finfo(dtype).nmant + 1)
@@ -179,11 +181,13 @@ def multinomial(
         or (num_samples > weights.shape[-1] and not replacement)
     ):
         raise RuntimeError(
-            f"cannot draw {num_samples} samples from weights of shape {weights.shape}, with replacement={replacement}"
+            f"cannot draw {num_samples} samples from weights of shape {weights.shape}, with "
+            f"replacement={replacement}"
         )
     if not (np.isfinite(weights).all() and (weights >= 0).all() and weights.any(-1).all()):
         raise RuntimeError(
-            "the weights contain inf, nan or an element < 0, or add up to 0. For logits, apply softmax first"
+            "the weights contain inf, nan or an element < 0, or add up to 0. For logits, apply "
+            "softmax first"
         )
     if num_samples == 1 or not replacement:  # a race of exponential clocks
         speeds = input.detach() / exponential_(input.detach().clone(), generator=generator)

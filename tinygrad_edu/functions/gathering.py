@@ -40,8 +40,8 @@ def _key(x: Tensor, dim: int, index: Tensor) -> Key:
         or any(index.shape[i] > x.shape[i] for i in range(x.ndim) if i != axis)
     ):
         raise RuntimeError(
-            f"an index of shape {tuple(index.shape)} must have as many dimensions as the input of shape "
-            f"{tuple(x.shape)}, and be no larger except in dimension {dim}. See unsqueeze()"
+            f"an index of shape {tuple(index.shape)} must have as many dimensions as the input of "
+            f"shape {tuple(x.shape)}, and be no larger except in dimension {dim}. See unsqueeze()"
         )
     key = list(np.indices(index.shape, sparse=True))
     key[axis] = checked_indices(index, x.shape[axis], RuntimeError)
@@ -63,7 +63,8 @@ def _source(x: Tensor, index: Tensor, src: Any) -> Any:
         )
     if src._array.ndim != index.ndim or any(np.less(src._array.shape, index.shape)):
         raise RuntimeError(
-            f"`src` of shape {src._array.shape} must be as large as the index of shape {tuple(index.shape)}"
+            f"`src` of shape {src._array.shape} must be as large as the index of shape "
+            f"{tuple(index.shape)}"
         )
     return ops.Slice.apply(src, tuple(map(slice, index.shape)))
 
@@ -109,7 +110,8 @@ def index_add(
     shape[dim] = index.numel()
     if list(source.shape) != shape or source.dtype != input.dtype:
         raise RuntimeError(
-            f"`source` must be {input.dtype} of shape {tuple(shape)}, but is {source.dtype} of shape {tuple(source.shape)}"
+            f"`source` must be {input.dtype} of shape {tuple(shape)}, but is {source.dtype} of "
+            f"shape {tuple(source.shape)}"
         )
     return input.add(ops.IndexAdd.apply(source, key, input._array.shape), alpha=alpha)
 

@@ -111,7 +111,8 @@ def _setitem(input: Tensor, index: Any, value: Any) -> None:
     if isinstance(value, Tracked):
         if advanced and value._array.dtype != input._array.dtype and value._array.size != 1:
             raise RuntimeError(
-                f"the source and destination dtypes must match, but got {value._array.dtype} for {input._array.dtype}"
+                f"the source and destination dtypes must match, but got {value._array.dtype} for "
+                f"{input._array.dtype}"
             )
         while value.shape[:1] == (1,):  # type: ignore[attr-defined]
             value = value.squeeze(0)  # type: ignore[attr-defined]
@@ -134,10 +135,11 @@ def assign(target: Tensor, key: Key, value: Any) -> Tensor:
         for size, place in zip(source.shape[::-1], places[::-1], strict=False)
     ):
         raise RuntimeError(
-            f"a value of shape {source.shape} does not broadcast to the {places} places that it is to fill"
+            f"a value of shape {source.shape} does not broadcast to the {places} places that it "
+            "is to fill"
         )
     if recorded:
-        return overwrite(target, labelled(ops.Assign.apply(target, value, key), "CopySlices"))  # type: ignore[no-any-return]
+        return overwrite(target, labelled(ops.Assign.apply(target, value, key), "CopySlices"))
     quietly(target._array.__setitem__, key, source)
     target._memory.version += 1
     return target
@@ -150,7 +152,7 @@ def number_as(number: Any, dtype: np.dtype[Any]) -> Array:
         limits = np.iinfo(dtype)
         if not (limits.min or -limits.max) <= number <= limits.max:
             raise RuntimeError(f"{number} cannot be converted to {dtype} without overflow")
-    return quietly(np.asarray(number).astype, dtype)  # type: ignore[no-any-return]
+    return quietly(np.asarray(number).astype, dtype)
 
 
 getitem = renamed("index", _getitem, "x[index]")

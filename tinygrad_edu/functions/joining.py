@@ -47,7 +47,8 @@ def cat(tensors: Sequence[Tensor], dim: int = 0) -> Tensor:
             or shape[:axis] + shape[axis + 1 :] != shapes[0][:axis] + shapes[0][axis + 1 :]
         ):
             raise RuntimeError(
-                f"Sizes of tensors must match except in dimension {axis}, but the first has shape {shapes[0]} and number {i} has {shape}"
+                f"Sizes of tensors must match except in dimension {axis}, but the first has shape "
+                f"{shapes[0]} and number {i} has {shape}"
             )
     return ops.Cat.apply(axis, tuple(shape[axis] for shape in shapes), *xs)
 
@@ -60,7 +61,8 @@ def stack(tensors: Sequence[Tensor], dim: int = 0) -> Tensor:
     for i, x in enumerate(xs):
         if x._array.shape != shape:
             raise RuntimeError(
-                f"each tensor must be of equal size, but the first has shape {shape} and number {i} has {x._array.shape}"
+                f"each tensor must be of equal size, but the first has shape {shape} and number "
+                f"{i} has {x._array.shape}"
             )
     return ops.Stack.apply(axis, *xs)
 

@@ -23,7 +23,8 @@ class Picked(NamedTuple):
     indices: Tensor
 
     def __repr__(self) -> str:
-        return f"torch.return_types.{type(self).__name__}(\nvalues={self.values!r},\nindices={self.indices!r})"
+        fields = f"values={self.values!r},\nindices={self.indices!r}"
+        return f"torch.return_types.{type(self).__name__}(\n{fields})"
 
 
 _KINDS = {name: type(name, (Picked,), {}) for name in ("max", "min", "median", "sort", "topk")}
@@ -38,7 +39,7 @@ def _picked(
     values = x.gather(axis, indices)
     if squeeze:
         values, indices = values.squeeze(axis).clone(), indices.squeeze(axis)
-    return _KINDS[name](labelled(values, f"{name.title()}Backward0"), indices)  # type: ignore[no-any-return]
+    return _KINDS[name](labelled(values, f"{name.title()}Backward0"), indices)
 
 
 def _place(find: Callable[..., Any], x: Tensor, dim: int | None, keepdim: bool) -> Tensor:
@@ -116,7 +117,10 @@ def argsort(
 
 @api
 def topk(input: Tensor, k: int, dim: int = -1, largest: bool = True, sorted: bool = True) -> Picked:
-    """(values, indices) of the k largest along `dim`, in order. Of equals, the first comes first."""
+    """(values, indices) of the k largest along `dim`, in order.
+
+    Of equals, the first comes first.
+    """
     length = input.shape[to_axis(dim, input.ndim)] if input.ndim else 1
     if not 0 <= k <= length:
         raise RuntimeError(
@@ -152,7 +156,9 @@ def unique(
     return_counts: bool = False,
     dim: int | None = None,
 ) -> Any:
-    """The distinct elements (or slices along `dim`) in order, and if asked, where and how often they occur."""
+    """The distinct elements (or slices along `dim`) in order, and if asked, where and how often
+    they occur.
+    """
     if input.requires_grad:
         raise RuntimeError("this has no gradient: detach() the tensor first")
     values, inverse, counts = np.unique(input._array, False, True, True, dim, equal_nan=False)

@@ -22,24 +22,29 @@ def same_dtype(*tensors: Tensor | None) -> None:
     for x in tensors:
         if x is not None and x._array.dtype != dtype:
             raise RuntimeError(
-                f"the tensors must have the same dtype, but got {dtype} and {x._array.dtype}. Convert "
-                "one with .float() or .double(); NumPy's arrays are float64 unless told otherwise"
+                f"the tensors must have the same dtype, but got {dtype} and {x._array.dtype}. "
+                "Convert one with .float() or .double(); NumPy's arrays are float64 unless told "
+                "otherwise"
             )
 
 
 @api
 def matmul(input: Tensor, other: Tensor) -> Tensor:
-    """input @ other. Leading dimensions broadcast; a vector acts as a row, or on the right a column."""
+    """input @ other.
+
+    Leading dimensions broadcast; a vector acts as a row, or on the right a column.
+    """
     a, b = input._array.shape, other._array.shape
     same_dtype(input, other)
     if not a or not b or input._array.dtype.kind == "b":
         raise RuntimeError(
-            f"both arguments must be at least 1-d, and not bool, but got {input.dtype} of shapes {a} and {b}: use * to scale"
+            f"both arguments must be at least 1-d, and not bool, but got {input.dtype} of shapes "
+            f"{a} and {b}: use * to scale"
         )
     if a[-1] != b[-2 if len(b) > 1 else 0]:
         raise RuntimeError(
-            f"shapes {a} and {b} cannot be multiplied: the first has {a[-1]} columns and the second "
-            f"{b[-2 if len(b) > 1 else 0]} rows. Is a transpose (.T) missing?"
+            f"shapes {a} and {b} cannot be multiplied: the first has {a[-1]} columns and the "
+            f"second {b[-2 if len(b) > 1 else 0]} rows. Is a transpose (.T) missing?"
         )
     if len(a) == len(b) == 2:
         return labelled(ops.MatMul.apply(input, other), "MmBackward0")

@@ -230,7 +230,7 @@ def prod(
     y = x.reshape(-1) if dim is None or not x.ndim else x.movedim(dim, 0)
     if not len(y):
         y = y.sum(0, True, dtype=x.dtype) + 1
-    odd = 1
+    odd: Any = 1
     while len(y) > 1:
         half = len(y) // 2
         odd, y = y[-1] * odd if len(y) % 2 else odd, y[:half] * y[half : 2 * half]

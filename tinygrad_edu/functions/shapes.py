@@ -30,8 +30,8 @@ def _resolve(shape: Shape, old: Shape) -> Shape:
         resolved = shape
     if min(resolved, default=0) < 0 or math.prod(resolved) != count:
         raise RuntimeError(
-            f"shape '{list(shape)}' is invalid for input of size {count} and shape {old}: the sizes "
-            "must multiply to that, and one of them may be -1 to have it worked out"
+            f"shape '{list(shape)}' is invalid for input of size {count} and shape {old}: the "
+            "sizes must multiply to that, and one of them may be -1 to have it worked out"
         )
     return resolved
 
@@ -54,8 +54,8 @@ def view(input: Tensor, *sizes: Any, size: Sequence[int] | None = None) -> Tenso
         settle(input).reshape(shape, copy=False)
     except ValueError:
         raise RuntimeError(
-            f"view size is not compatible with input tensor's size and stride ({input._array.shape} to "
-            f"{shape}), as after a transpose. Use .reshape(...) instead"
+            "view size is not compatible with input tensor's size and stride "
+            f"({input._array.shape} to {shape}), as after a transpose. Use .reshape(...) instead"
         ) from None
     return _reshaped(input, shape)
 
@@ -122,7 +122,8 @@ def t(input: Tensor) -> Tensor:
     """The transpose of a matrix."""
     if input.ndim > 2:
         raise RuntimeError(
-            f"expected at most 2 dimensions, but got shape {input._array.shape}: use transpose(a, b)"
+            f"expected at most 2 dimensions, but got shape {input._array.shape}: use transpose(a, "
+            "b)"
         )
     return labelled(transpose(input, 0, -1), "TBackward0")
 
@@ -238,7 +239,9 @@ def select(input: Tensor, dim: int, index: int) -> Tensor:
 def split(
     tensor: Tensor, split_size_or_sections: int | Sequence[int], dim: int = 0
 ) -> tuple[Tensor, ...]:
-    """Views of equal pieces along `dim` (the last may be short), or of pieces of the given sizes."""
+    """Views of equal pieces along `dim` (the last may be short), or of pieces of the
+    given sizes.
+    """
     (before, total), sizes = along(tensor, dim), split_size_or_sections
     if not isinstance(sizes, Sequence):
         if sizes <= 0 and total:
@@ -293,7 +296,8 @@ def in_place_view(function: Callable[..., Tensor]) -> Callable[..., Tensor]:
     def change(input: Tensor, *args: Any, **kwargs: Any) -> Tensor:
         if input.requires_grad and (input.is_leaf or not mode.recording):
             raise RuntimeError(
-                f"this tensor requires grad and cannot change shape in place: use {function.__name__}()"
+                "this tensor requires grad and cannot change shape in place: use "
+                f"{function.__name__}()"
             )
         old = wrap(settle(input))
         old._become(input)

@@ -72,7 +72,7 @@ def _new_block(size: int) -> tuple[_Shelf, Any]:
         raw = np.empty(size + _PAGE, np.uint8)
         block = (ctypes.c_char * size).from_buffer(raw.data, -raw.ctypes.data % _PAGE)
         _peak = max(_peak, in_use + size)
-        shelf = _shelves[size] = _shelves.pop(size, None) or _Shelf()
+        shelf = _shelves[size] = _shelves.pop(size, _Shelf())
     return shelf, block
 
 

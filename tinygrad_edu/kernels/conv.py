@@ -80,8 +80,8 @@ def _input_grad_by_rows(dy: Array, weight: Array, window: Window, shape: Shape, 
     channels of a filter that is one pixel wide, then add up those rows where they overlap."""
     filters, channels, rows, columns = weight.shape
     upright = Window(
-        *((pair[0], neutral) for pair, neutral in zip(window[:4], (1, 1, 0, 1), strict=True))
-    )  # type: ignore[arg-type]
+        (rows, 1), (window.stride[0], 1), (window.padding[0], 0), (window.dilation[0], 1)
+    )
     wide = weight.transpose(0, 3, 1, 2).reshape(filters, columns * channels, rows, 1)
     strips = channels_last(conv_input_grad(dy, wide, upright, 1, (shape[2], dy.shape[3])))
     step, margin = window.stride[1] * channels, window.padding[1] * channels
@@ -101,7 +101,9 @@ def _has_few_filters_a_channel(channels: int, filters: int, groups: int) -> bool
 
 
 def _one_filter_a_group(x: Array, filters: int, groups: int) -> tuple[Array, int]:
-    """Make a nearly depthwise convolution depthwise, by giving each filter a copy of its channel."""
+    """Make a nearly depthwise convolution depthwise, by giving each filter a copy of
+    its channel.
+    """
     if not _has_few_filters_a_channel(x.shape[1], filters, groups):
         return x, groups
     return np.stack([channels_last(x)] * (filters // groups), -1).reshape(

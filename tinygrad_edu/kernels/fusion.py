@@ -122,7 +122,7 @@ def _reduce(
         totals = np.add.reduce(totals[:, :, :width].reshape(count, parts * table.repeats, -1), 1)
     results = ndarray((count, *shape), totals.dtype, totals, 0, (totals.strides[0], *strides))
     return (
-        (np.maximum if largest else np.add).reduce(results, rest, None, None, True)
+        (np.maximum if largest else np.add).reduce(results, rest, keepdims=True)
         if rest
         else results
     )
@@ -152,7 +152,8 @@ def _partial(
 
 
 def sums(formula: Formula, count: int, axes: Shape, *args: Any) -> Array:
-    """The float64 sums over `axes`, which stay as size 1, of the `count` results of `formula`, stacked.
+    """The float64 sums over `axes`, which stay as size 1, of the `count` results of `formula`,
+    stacked.
 
     The first argument has the full shape.
     """
@@ -162,7 +163,7 @@ def sums(formula: Formula, count: int, axes: Shape, *args: Any) -> Array:
     # Along a slow axis NumPy adds one term after another, which for many float32 is too rough.
     precision = np.float64 if args[0].size >= LARGE else None
     return np.array(
-        [np.add.reduce(term, axes, precision, None, True) for term in formula(*args)], np.float64
+        [np.add.reduce(term, axes, precision, keepdims=True) for term in formula(*args)], np.float64
     )
 
 
@@ -173,7 +174,7 @@ def _itself(x: Array) -> tuple[Array]:
 def total(x: Array, axes: Shape) -> Any:
     """x.sum(axes, keepdims=True)"""
     if x.dtype.kind != "f":
-        return np.add.reduce(x, axes, None, None, True)
+        return np.add.reduce(x, axes, keepdims=True)
     if (
         x.ndim == 2
         and len(axes) == 1
@@ -184,7 +185,7 @@ def total(x: Array, axes: Shape) -> Any:
         ones = _ones(x.shape[axes[0]], x.dtype)
         return x.dot(ones)[:, None] if axes[0] else ones.dot(x)[None]
     if x.size < LARGE:
-        return np.add.reduce(x, axes, None, None, True)
+        return np.add.reduce(x, axes, keepdims=True)
     return sums(_itself, 1, axes, x)[0].astype(x.dtype)
 
 
@@ -208,4 +209,4 @@ def largest(x: Array, axes: Shape) -> Any:
         return found[0].astype(x.dtype)
     if x.ndim == 2 and axes == (1,) and len(x) > x.shape[1]:  # NumPy is slow on short rows
         return np.maximum.reduce(x.T.copy())[:, None]
-    return np.maximum.reduce(x, axes, None, None, True)
+    return np.maximum.reduce(x, axes, keepdims=True)

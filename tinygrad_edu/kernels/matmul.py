@@ -19,7 +19,10 @@ Multiply = Callable[[Array, Array, Array | None], Array]
 
 
 def matmul(a: Array, b: Array, bias: Array | None = None) -> Array:
-    """a @ b + bias, for two or more axes each. Only plain matrices take a bias, one for each column."""
+    """a @ b + bias, for two or more axes each.
+
+    Only plain matrices take a bias, one for each column.
+    """
     return _plan(a.shape, a.strides, b.shape, b.strides, a.dtype)(a, b, bias)
 
 

@@ -18,16 +18,17 @@ def _deviations(x: Array, centre: Any) -> tuple[Array, Array]:
 def moments(x: Array, axes: Shape) -> tuple[Array, Array]:
     """The mean and the (biased) variance over `axes`, which stay as size 1."""
     if x.size < LARGE:
-        mean = np.add.reduce(x, axes, None, None, True)
+        mean = np.add.reduce(x, axes, keepdims=True)
         mean *= (share := mean.size / x.size)
-        return mean, np.add.reduce(np.square(x - mean), axes, None, None, True) * share
+        return mean, np.add.reduce(np.square(x - mean), axes, keepdims=True) * share
     centre: Any = 0.0
     for _ in range(2):
         offset, square = sums(_deviations, 2, axes, x, centre) * (
             1 / math.prod([x.shape[axis] for axis in axes])
         )
         centre, lost = (centre + offset).astype(x.dtype), offset * offset
-        # One pass is enough unless the mean dwarfs the spread, and the subtraction loses its digits.
+        # One pass is enough unless the mean dwarfs the spread, and the subtraction loses its
+        # digits.
         if (lost <= 0.9 * square).all():
             break
     return centre, np.maximum(square - lost, 0).astype(x.dtype)
@@ -71,7 +72,10 @@ def _input_grad(
 def batch_norm_grads(
     dy: Array, x: Array, weight: Array, mean: Array, var: Array, axes: Shape, eps: float
 ) -> tuple[Array, Array, Array]:
-    """The gradients of x, weight and bias. The two sums that the last two are serve the first too."""
+    """The gradients of x, weight and bias.
+
+    The two sums that the last two are serve the first too.
+    """
     scale = (var + eps) ** -0.5
     gain = weight.reshape(var.shape) * scale
     dbias, dweight = sums(_projections, 2, axes, dy, x, mean, 1.0).astype(x.dtype)

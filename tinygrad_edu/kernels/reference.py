@@ -32,7 +32,9 @@ def _grouped(x: Array, axis: int, groups: int) -> Array:
 
 
 def conv(x: Array, weight: Array, bias: Array | None, window: Window, groups: int) -> Array:
-    """y[n, f, h, w] = bias[f] + the sum over c, i, j of x[n, c, h + i, w + j] * weight[f, c, i, j]"""
+    """y[n, f, h, w] = bias[f] + the sum over c, i, j of x[n, c, h + i, w + j] *
+    weight[f, c, i, j]
+    """
     images, filters = _grouped(_pad(x, window), 1, groups), _grouped(weight, 0, groups)
     y: Any = sum(
         np.einsum("ngchw,gfc->ngfhw", images[at], filters[..., i, j])
@@ -61,7 +63,7 @@ def conv_input_grad(dy: Array, weight: Array, window: Window, groups: int, image
 
 def _over_boxes(reduce: Any, x: Array, boxes: Boxes) -> Array:
     rows, columns = (
-        [slice(*ends, step) for ends in table]
+        [slice(start, stop, step) for start, stop in table]
         for table, step in zip(boxes.tables, boxes.dilation, strict=True)
     )
     y = np.array([[reduce(x[..., row, column], axis=(2, 3)) for column in columns] for row in rows])
@@ -81,6 +83,6 @@ def box_max(x: Array, boxes: Boxes) -> Array:
 def unpool(values: Array, winners: Array, boxes: Boxes) -> Array:
     """out[n, c].flat[winners[n, c, i, j]] += values[n, c, i, j]"""
     out = np.zeros((*values.shape[:2], *boxes.image), values.dtype)
-    n, c, _, _ = np.indices(values.shape, sparse=True)
+    n, c = np.ogrid[: len(values), : values.shape[1], :1, :1][:2]
     np.add.at(out, (n, c, *np.unravel_index(winners, boxes.image)), values)
     return out

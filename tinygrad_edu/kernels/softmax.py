@@ -10,7 +10,10 @@ from .threads import parts_for
 
 
 def softmax(x: Array, axes: Shape) -> tuple[Array, Array, Array]:
-    """(y, top, total), with y = exp(x - top) / total. Taking out the top keeps exp from overflowing."""
+    """(y, top, total), with y = exp(x - top) / total.
+
+    Taking out the top keeps exp from overflowing.
+    """
     if x.size < 512 or axes != (x.ndim - 1,) or not x.flags.c_contiguous:
         top = largest(x, axes)
         exps = np.exp(x - top)

@@ -33,10 +33,10 @@ class Table(NamedTuple):
 
 def table_for(args: Sequence[Any], reduced: Shape | None = None) -> Table | None:
     """How to run over `args`, perhaps reducing some axes. None if only NumPy can."""
-    return _table(
-        reduced,
-        *[(x.shape, x.strides, x.dtype) if type(x) is np.ndarray else type(x) for x in args],
-    )
+    layouts: list[Any] = [
+        (x.shape, x.strides, x.dtype) if type(x) is np.ndarray else type(x) for x in args
+    ]
+    return _table(reduced, *layouts)
 
 
 @functools.lru_cache(2048)

@@ -66,7 +66,7 @@ class Twister:
         """1 / keep at probability `keep`, and otherwise 0."""
         value = 1 / dtype.type(keep)
         if count < MANY // 2:
-            return (self.uniform(count) < keep) * value  # type: ignore[no-any-return]
+            return (self.uniform(count) < keep) * value
         out, pairs = buffers.flat(count, dtype), self.words(2 * count).view(np.int64)
         jit.twister.mask(parts_for(2 * count), out, pairs, math.ceil(keep * 2**53), float(value))
         return out
@@ -81,7 +81,7 @@ class Twister:
             self.uniform(count, dtype).reshape(-1, 2, 8).swapaxes(0, 1)
         )
         radius, angle = np.sqrt(-2 * np.log(1 - first)), 2 * math.pi * last
-        return np.concatenate([radius * np.cos(angle), radius * np.sin(angle)], 1).ravel()  # type: ignore[no-any-return]
+        return np.concatenate([radius * np.cos(angle), radius * np.sin(angle)], 1).ravel()
 
 
 _drawing = threading.Lock()

@@ -7,8 +7,8 @@ interpolate. With d a patch, g a filter and three fixed matrices:
 
 Summed over channels, each of the 36 products is a matrix product. A 5x5 filter takes an 8x8 patch,
 and 64 products in place of 400. A 4x4 filter at stride 2 is a 2x2 filter on each of the image's
-four phases: 25 in place of 64. Transforms mix a patch's pixels, so one NaN would spread too far: each function
-here returns False if a result is not finite, and the caller then convolves directly.
+four phases: 25 in place of 64. Transforms mix a patch's pixels, so one NaN would spread too far:
+each function here returns False if a result is not finite, and the caller then convolves directly.
 """
 
 import math
@@ -93,9 +93,19 @@ def _slide(
     grid = _grid((-(-(y.shape[1] + top) // stride), -(-(y.shape[2] + left) // stride)))
     spoilt = np.zeros(1, np.int64)
     jit.winograd.kernel(job, size, channels, filters)(
-        parts, x.ravel(), y.ravel(), *arrays, _planes(size, block, channels, parts), _planes(size, block, filters, parts), spoilt,
-        x.shape, y.shape, grid, *places, block,
-    )  # fmt: skip
+        parts,
+        x.ravel(),
+        y.ravel(),
+        *arrays,
+        _planes(size, block, channels, parts),
+        _planes(size, block, filters, parts),
+        spoilt,
+        x.shape,
+        y.shape,
+        grid,
+        *places,
+        block,
+    )
     return not spoilt[0]
 
 

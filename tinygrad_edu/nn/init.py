@@ -23,8 +23,11 @@ def calculate_gain(nonlinearity: str, param: float | None = None) -> float:
     """The factor that makes up for what `nonlinearity` does to the spread of its input."""
     slope = 0.01 if param is None else param
     gains = dict.fromkeys(_LINEAR, 1) | {
-        "tanh": 5 / 3, "relu": math.sqrt(2), "leaky_relu": math.sqrt(2 / (1 + slope**2)), "selu": 3 / 4,
-    }  # fmt: skip
+        "tanh": 5 / 3,
+        "relu": math.sqrt(2),
+        "leaky_relu": math.sqrt(2 / (1 + slope**2)),
+        "selu": 3 / 4,
+    }
     if nonlinearity not in gains:
         raise ValueError(
             f"Unsupported nonlinearity {nonlinearity!r}: expected one of {', '.join(gains)}"
@@ -36,7 +39,8 @@ def _calculate_fan_in_and_fan_out(tensor: Tensor) -> tuple[int, int]:
     """How many inputs feed one output, and how many outputs one input feeds."""
     if tensor.ndim < 2:
         raise ValueError(
-            f"fan-in and fan-out need at least 2 dimensions, but got shape {tuple(tensor.shape)}: is this a bias?"
+            f"fan-in and fan-out need at least 2 dimensions, but got shape {tuple(tensor.shape)}: "
+            "is this a bias?"
         )
     outputs, inputs, *window = tensor.shape
     return inputs * math.prod(window), outputs * math.prod(window)

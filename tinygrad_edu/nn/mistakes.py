@@ -22,7 +22,10 @@ def check_not_squashed(x: Tensor, loss: str, suspects: tuple[Any, ...], mend: st
 
 
 def _held(value: Any, depth: int = 2) -> Iterator[Any]:
-    """The modules and parameters in plain lists, tuples and dicts. Long ones are data, not layers."""
+    """The modules and parameters in plain lists, tuples and dicts.
+
+    Long ones are data, not layers.
+    """
     if isinstance(value, list | tuple | dict) and depth and len(value) <= 1000:
         for item in value.values() if isinstance(value, dict) else value:
             if isinstance(item, Parameter) or hasattr(type(item), "named_parameters"):
@@ -59,13 +62,16 @@ def check_layers_are_registered(model: Any, found: list[Parameter]) -> None:
                         else "ModuleList"
                     )
                     return point_out(
-                        f"{type(module).__name__}.{name} is a plain {type(value).__name__}, so parameters() misses what is "
-                        f"in it, and no optimizer will train that. Use nn.{kind}(...)"
+                        f"{type(module).__name__}.{name} is a plain {type(value).__name__}, so "
+                        "parameters() misses what is in it, and no optimizer will train that. "
+                        f"Use nn.{kind}(...)"
                     )
 
 
 def name_the_layer(error: Exception, module: Any) -> None:
-    """Called by each module that an error passes through on its way out, so the outermost has the last word."""
+    """Called by each module that an error passes through on its way out, so the outermost has the
+    last word.
+    """
     if "layer" not in vars(error):
         ours = (
             "cause" in vars(error)

@@ -6,7 +6,9 @@ from .._tensor import Tensor
 
 
 class Parameter(Tensor):
-    """A tensor that requires grad, and that a module lists in `parameters()` once it is an attribute."""
+    """A tensor that requires grad, and that a module lists in `parameters()` once it is an
+    attribute.
+    """
 
     def __init__(self, data: Tensor | None = None, requires_grad: bool = True) -> None:
         if not isinstance(data, Tensor | None):
@@ -31,7 +33,7 @@ class UninitializedParameter(Parameter):
         self.data = self.new_zeros(shape)
         self.__class__ = Parameter  # type: ignore[assignment]
 
-    def _refuse(self, *args: Any) -> Any:
+    def _refuse(self, dim: Any = None) -> Any:
         raise ValueError(
             "this parameter of a lazy layer has no shape yet: run the model on one batch first"
         )

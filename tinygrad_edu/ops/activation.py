@@ -131,7 +131,10 @@ _K, _C = math.sqrt(2 / math.pi), 0.044715
 
 
 class GeluTanh(Op):
-    """y = x * (1 + t) / 2 with t = tanh(k * (x + c * x**3)), so dx = dy * (1 + t + x * dt/dx) / 2."""
+    """y = x * (1 + t) / 2 with t = tanh(k * (x + c * x**3)).
+
+    So dx = dy * (1 + t + x * dt/dx) / 2.
+    """
 
     prepare = floats
 

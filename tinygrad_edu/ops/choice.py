@@ -131,7 +131,7 @@ class Step(Op):
 
 def sign(x: Array) -> Array:
     """As np.sign, but 0 for a NaN."""
-    return np.subtract(x > 0, x < 0, dtype=np.int8).astype(x.dtype)  # type: ignore[no-any-return]
+    return np.subtract(x > 0, x < 0, dtype=np.int8).astype(x.dtype)
 
 
 class Compare(Op):

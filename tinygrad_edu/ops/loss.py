@@ -11,7 +11,6 @@ from .choice import Where
 from .index import IndexAdd, Key
 from .operands import Shape
 
-
 _LEAST = float(np.float32(1e-12))  # PyTorch divides by no less
 
 
@@ -32,7 +31,10 @@ class MseLoss(Op):
 
 
 class NllLoss(Op):
-    """y = -sum(weights * x[key]) / n over the targets' log-probabilities, so dx[key] = -dy * weights / n."""
+    """y = -sum(weights * x[key]) / n over the targets' log-probabilities.
+
+    So dx[key] = -dy * weights / n.
+    """
 
     @staticmethod
     def forward(x: Array, key: Key, weights: Array, n: float) -> Value:
@@ -62,7 +64,10 @@ class BinaryCrossEntropy(Op):
 
 
 class BinaryCrossEntropyWithLogits(Op):
-    """y = (1 - t) * x - w * log(sigmoid(x)) with w = 1 - t + gain * t, so dx = dy * (w * sigmoid(x) - gain * t)."""
+    """y = (1 - t) * x - w * log(sigmoid(x)) with w = 1 - t + gain * t.
+
+    So dx = dy * (w * sigmoid(x) - gain * t).
+    """
 
     @staticmethod
     @fused

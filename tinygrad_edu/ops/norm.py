@@ -18,13 +18,19 @@ def _standardise(x: Value, axes: Shape, eps: float) -> tuple[Value, Value]:
 
 
 def _through_standardising(dz: Value, x: Value, axes: Shape, eps: float) -> Value:
-    """dx = (dz - mean(dz) - z * mean(dz * z)) / std. An x also moves the mean and the std: hence two more terms."""
+    """dx = (dz - mean(dz) - z * mean(dz * z)) / std.
+
+    An x also moves the mean and the std: hence two more terms.
+    """
     z, std = _standardise(x, axes, eps)
     return (dz - Mean.apply(dz, axes, True) - z * Mean.apply(dz * z, axes, True)) / std
 
 
 class LayerNorm(Op):
-    """y = weight * z + bias over the last axes, so dz = dy * weight, dweight = sum(dy * z), dbias = sum(dy)."""
+    """y = weight * z + bias over the last axes.
+
+    So dz = dy * weight, dweight = sum(dy * z), dbias = sum(dy).
+    """
 
     @staticmethod
     def forward(
@@ -51,14 +57,22 @@ class LayerNorm(Op):
         return kernels.layer_norm_grads(dy, x, weight, mean, var, axes, eps)
 
 
-class FrozenBatchNorm(Op):
-    """y = weight * (x - mean) / std + bias with a fixed mean and std, so dx = dy * weight / std."""
+class _PerChannel(Op):
+    """What the two kinds of batch norm share: a weight and a bias for each channel."""
 
     @staticmethod
     def forward(
         x: Array, weight: Array, bias: Array, mean: Array, var: Array, axes: Shape, eps: float
     ) -> Value:
         return kernels.batch_norm(x, weight, bias, mean, var, eps)
+
+    @staticmethod
+    def backward_bias(dy: Value, axes: Shape) -> Value:
+        return Sum.apply(dy, axes, False)
+
+
+class FrozenBatchNorm(_PerChannel):
+    """y = weight * (x - mean) / std + bias with a fixed mean and std, so dx = dy * weight / std."""
 
     @staticmethod
     def backward_x(dy: Value, weight: Value, var: Array, eps: float) -> Value:
@@ -70,22 +84,21 @@ class FrozenBatchNorm(Op):
     ) -> Value:
         return Sum.apply(dy * (x - mean) / (var + eps) ** 0.5, axes, False)
 
-    @staticmethod
-    def backward_bias(dy: Value, axes: Shape) -> Value:
-        return Sum.apply(dy, axes, False)
 
+class BatchNorm(_PerChannel):
+    """y = weight * z + bias for each channel.
 
-class BatchNorm(FrozenBatchNorm):
-    """y = weight * z + bias for each channel, so dz = dy * weight, dweight = sum(dy * z), dbias = sum(dy)."""
+    So dz = dy * weight, dweight = sum(dy * z), dbias = sum(dy).
+    """
 
     @staticmethod
     def backward_x(
         dy: Value, x: Value, weight: Value, var: Array, axes: Shape, eps: float
-    ) -> Value:  # type: ignore[override]
+    ) -> Value:
         return _through_standardising(dy * weight.reshape(var.shape), x, axes, eps)
 
     @staticmethod
-    def backward_weight(dy: Value, x: Value, axes: Shape, eps: float) -> Value:  # type: ignore[override]
+    def backward_weight(dy: Value, x: Value, axes: Shape, eps: float) -> Value:
         return Sum.apply(dy * _standardise(x, axes, eps)[0], axes, False)
 
     @staticmethod

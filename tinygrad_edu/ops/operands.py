@@ -18,8 +18,9 @@ def broadcast_shape(*shapes: Shape) -> Shape:
         return np.broadcast_shapes(*shapes)
     except ValueError:
         raise RuntimeError(
-            f"shapes {' and '.join(map(str, shapes))} do not broadcast: counted from the right, the "
-            "size of each dimension must match or be 1. Use unsqueeze() or reshape() to line them up"
+            f"shapes {' and '.join(map(str, shapes))} do not broadcast: counted from the right, "
+            "the size of each dimension must match or be 1. Use unsqueeze() or reshape() to line "
+            "them up"
         ) from None
 
 
@@ -31,7 +32,8 @@ def operand(x: Any) -> Any:
         from_numpy(x.dtype)
     elif not isinstance(x, int | float):
         raise TypeError(
-            f"expected a tensor or a number, but got {type(x).__name__}: wrap it in torch.tensor(...)"
+            f"expected a tensor or a number, but got {type(x).__name__}: wrap it in "
+            "torch.tensor(...)"
         )
     return x
 
@@ -91,7 +93,7 @@ def floats(*args: Any) -> Any:
     for x in args:
         if type(x) is ndarray and x.dtype != dtype:
             raise RuntimeError(
-                f"the tensors must have the same dtype, but got {dtype} and {x.dtype}. Convert one with "
-                ".float() or .double(); NumPy's arrays are float64 unless told otherwise"
+                f"the tensors must have the same dtype, but got {dtype} and {x.dtype}. Convert "
+                "one with .float() or .double(); NumPy's arrays are float64 unless told otherwise"
             )
     return args

@@ -31,12 +31,15 @@ class Unpool(Op):
 
     @staticmethod
     def backward(dy: Value, winners: Array, boxes: Boxes) -> Value:
-        n, c, _, _ = np.indices(winners.shape, sparse=True)
+        n, c = np.ogrid[: len(winners), : winners.shape[1], :1, :1][:2]
         return Index.apply(dy, (n, c, *np.unravel_index(winners, boxes.image)))
 
 
 class SumPool(Op):
-    """y = factor * the sum of each box, so dx = factor * the sum of dy over the boxes that hold a pixel."""
+    """y = factor * the sum of each box.
+
+    So dx = factor * the sum of dy over the boxes that hold a pixel.
+    """
 
     @staticmethod
     def forward(x: Array, boxes: Boxes, factor: float) -> Value:

@@ -14,7 +14,10 @@ def lstm_cell(z: Value, h: Value, c: Value, weight: Value) -> tuple[Value, Value
 
 
 class Lstm(Op):
-    """y = the h after each `lstm_cell` along z, and then the last c. Gradients flow back through time."""
+    """y = the h after each `lstm_cell` along z, and then the last c.
+
+    Gradients flow back through time.
+    """
 
     extras = ("hs", "cs", "gates")
 

@@ -41,7 +41,10 @@ class LogSoftmax(Op):
 
 
 class CrossEntropy(Op):
-    """y = -share * sum(log(softmax(x))[row, its class]), so dx = dy * share * (softmax(x) - one_hot)."""
+    """y = -share * sum(log(softmax(x))[row, its class]).
+
+    So dx = dy * share * (softmax(x) - one_hot).
+    """
 
     extras = ("probabilities",)
 

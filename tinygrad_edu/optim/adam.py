@@ -63,9 +63,19 @@ class Adam(Stepper):
                 f"Invalid betas: {betas}. They must be two numbers from 0 up to but not including 1"
             )
         super().__init__(
-            params, lr=lr, betas=tuple(betas), eps=eps, weight_decay=weight_decay, amsgrad=amsgrad, maximize=maximize, foreach=foreach,
-            capturable=capturable, differentiable=differentiable, fused=fused, decoupled_weight_decay=decoupled_weight_decay,
-        )  # fmt: skip
+            params,
+            lr=lr,
+            betas=tuple(betas),
+            eps=eps,
+            weight_decay=weight_decay,
+            amsgrad=amsgrad,
+            maximize=maximize,
+            foreach=foreach,
+            capturable=capturable,
+            differentiable=differentiable,
+            fused=fused,
+            decoupled_weight_decay=decoupled_weight_decay,
+        )
 
     def _update(self, p: Tensor, gradient: Array, group: Group) -> None:
         lr, (beta1, beta2), step = group["lr"], group["betas"], self._count_step(p)

@@ -32,9 +32,17 @@ class Adagrad(Stepper):
         fused: Any = None,
     ) -> None:
         super().__init__(
-            params, lr=lr, lr_decay=lr_decay, eps=eps, weight_decay=weight_decay, initial_accumulator_value=initial_accumulator_value,
-            foreach=foreach, maximize=maximize, differentiable=differentiable, fused=fused,
-        )  # fmt: skip
+            params,
+            lr=lr,
+            lr_decay=lr_decay,
+            eps=eps,
+            weight_decay=weight_decay,
+            initial_accumulator_value=initial_accumulator_value,
+            foreach=foreach,
+            maximize=maximize,
+            differentiable=differentiable,
+            fused=fused,
+        )
 
     def _update(self, p: Tensor, gradient: Array, group: Group) -> None:
         lr = group["lr"] / (1 + (self._count_step(p) - 1) * group["lr_decay"])
@@ -78,9 +86,18 @@ class RMSprop(Stepper):
         differentiable: bool = False,
     ) -> None:
         super().__init__(
-            params, lr=lr, momentum=momentum, alpha=alpha, eps=eps, centered=centered, weight_decay=weight_decay,
-            capturable=capturable, foreach=foreach, maximize=maximize, differentiable=differentiable,
-        )  # fmt: skip
+            params,
+            lr=lr,
+            momentum=momentum,
+            alpha=alpha,
+            eps=eps,
+            centered=centered,
+            weight_decay=weight_decay,
+            capturable=capturable,
+            foreach=foreach,
+            maximize=maximize,
+            differentiable=differentiable,
+        )
 
     def _update(self, p: Tensor, gradient: Array, group: Group) -> None:
         self._count_step(p)
@@ -128,9 +145,16 @@ class Adadelta(Stepper):
         if rho > 1:
             raise ValueError(f"Invalid rho: {rho}. It must be between 0 and 1")
         super().__init__(
-            params, lr=lr, rho=rho, eps=eps, weight_decay=weight_decay, maximize=maximize, capturable=capturable,
-            foreach=foreach, differentiable=differentiable,
-        )  # fmt: skip
+            params,
+            lr=lr,
+            rho=rho,
+            eps=eps,
+            weight_decay=weight_decay,
+            maximize=maximize,
+            capturable=capturable,
+            foreach=foreach,
+            differentiable=differentiable,
+        )
 
     def _update(self, p: Tensor, gradient: Array, group: Group) -> None:
         self._count_step(p)

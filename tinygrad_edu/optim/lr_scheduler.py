@@ -1,4 +1,7 @@
-"""Schedules for the learning rate. Call a scheduler's `step` after the optimizer's, usually once an epoch."""
+"""Schedules for the learning rate.
+
+Call a scheduler's `step` after the optimizer's, usually once an epoch.
+"""
 
 import math
 from collections import Counter
@@ -20,7 +23,8 @@ class LRScheduler:
         for group in optimizer.param_groups:
             if last_epoch != -1 and "initial_lr" not in group:
                 raise KeyError(
-                    "to resume with last_epoch, first load the optimizer's state, which holds 'initial_lr'"
+                    "to resume with last_epoch, first load the optimizer's state, which holds "
+                    "'initial_lr'"
                 )
             group.setdefault("initial_lr", group["lr"])
         self.optimizer, self.last_epoch, self._step_count = optimizer, last_epoch, 0
@@ -152,7 +156,10 @@ class CosineAnnealingLR(LRScheduler):
 
 
 class OneCycleLR(LRScheduler):
-    """Up to max_lr and far down again along cosines, with the momentum going the other way. Step it every batch."""
+    """Up to max_lr and far down again along cosines, with the momentum going the other way.
+
+    Step it every batch.
+    """
 
     def __init__(
         self,
@@ -174,7 +181,8 @@ class OneCycleLR(LRScheduler):
             cycle_momentum and not {"momentum", "betas"} & set(optimizer.defaults)
         ):
             raise ValueError(
-                "OneCycleLR needs total_steps (or epochs and steps_per_epoch), and an optimizer with momentum unless cycle_momentum=False"
+                "OneCycleLR needs total_steps (or epochs and steps_per_epoch), and an optimizer "
+                "with momentum unless cycle_momentum=False"
             )
         self.momenta = (max_momentum, base_momentum, max_momentum) if cycle_momentum else None
         for group, peak in zip(
@@ -199,7 +207,8 @@ class OneCycleLR(LRScheduler):
     def get_lr(self) -> list[float]:
         if self.last_epoch > self.total_steps:
             raise ValueError(
-                f"OneCycleLR was stepped {self.last_epoch} times, but total_steps is {self.total_steps}"
+                f"OneCycleLR was stepped {self.last_epoch} times, but total_steps is "
+                f"{self.total_steps}"
             )
         for group in self.optimizer.param_groups:
             if self.momenta:
@@ -216,7 +225,9 @@ class OneCycleLR(LRScheduler):
 
 
 class ReduceLROnPlateau(LRScheduler):
-    """Multiply the rate by `factor` when a metric has not improved for more than `patience` epochs."""
+    """Multiply the rate by `factor` when a metric has not improved for more than
+    `patience` epochs.
+    """
 
     def __init__(
         self,
@@ -277,6 +288,7 @@ def _for_each_group(value: Any, optimizer: Optimizer) -> list[Any]:
     )
     if len(values) != len(optimizer.param_groups):
         raise ValueError(
-            f"expected one value for each of {len(optimizer.param_groups)} parameter groups, but got {len(values)}"
+            f"expected one value for each of {len(optimizer.param_groups)} parameter groups, but "
+            f"got {len(values)}"
         )
     return values

@@ -1,4 +1,6 @@
-"""What all optimizers share: groups of parameters, a state for each parameter, and the loop over them."""
+"""What all optimizers share: groups of parameters, a state for each parameter, and the loop over
+them.
+"""
 
 from __future__ import annotations
 
@@ -28,12 +30,14 @@ class Optimizer:
     def __init__(self, params: Params, defaults: dict[str, Any]) -> None:
         if isinstance(params, Tensor) or callable(params):
             raise TypeError(
-                f"an optimizer takes an iterable of tensors, not {type(params).__name__}: pass model.parameters(), or [tensor]"
+                f"an optimizer takes an iterable of tensors, not {type(params).__name__}: pass "
+                "model.parameters(), or [tensor]"
             )
         groups: list[Any] = list(params)
         if not groups:
             raise ValueError(
-                "optimizer got an empty parameter list. Layers in a plain list are not found: use nn.ModuleList"
+                "optimizer got an empty parameter list. Layers in a plain list are not found: "
+                "use nn.ModuleList"
             )
         self.defaults = defaults
         self.state: defaultdict[Tensor, State] = defaultdict(dict)
@@ -56,7 +60,8 @@ class Optimizer:
                 raise TypeError(f"optimizer can only optimize tensors, but got {type(p).__name__}")
             if not (p.is_leaf or p.retains_grad):
                 raise ValueError(
-                    "can't optimize a non-leaf tensor: compute its starting value first, then call requires_grad_()"
+                    "can't optimize a non-leaf tensor: compute its starting value first, then "
+                    "call requires_grad_()"
                 )
         if not set(params).isdisjoint(self._parameters()):
             raise ValueError("some parameters appear in more than one parameter group")
@@ -99,7 +104,8 @@ class Optimizer:
         ]
         if sizes[0] != sizes[1]:
             raise ValueError(
-                f"the loaded state has parameter groups of sizes {sizes[0]}, but this optimizer's are {sizes[1]}"
+                f"the loaded state has parameter groups of sizes {sizes[0]}, but this optimizer's "
+                f"are {sizes[1]}"
             )
         if absent := [
             name
@@ -108,7 +114,8 @@ class Optimizer:
             and name not in saved["param_groups"][0]
         ]:
             raise ValueError(
-                f"the loaded state has no {absent[0]}, so it comes from another kind of optimizer than {type(self).__name__}"
+                f"the loaded state has no {absent[0]}, so it comes from another kind of optimizer "
+                f"than {type(self).__name__}"
             )
         params = dict(
             zip(
@@ -140,12 +147,13 @@ class Optimizer:
 
 
 _STALE = (
-    "optimizer.step() is using gradients that still contain the last step's, because backward() adds "
-    "to .grad. Call optimizer.zero_grad() before each backward()"
+    "optimizer.step() is using gradients that still contain the last step's, because backward() "
+    "adds to .grad. Call optimizer.zero_grad() before each backward()"
 )
 _IDLE = (
-    "optimizer.step() did nothing, because none of its parameters has a gradient. Call zero_grad(), "
-    "backward() and step() in that order, and check that the optimizer was given this model's parameters"
+    "optimizer.step() did nothing, because none of its parameters has a gradient. Call "
+    "zero_grad(), backward() and step() in that order, and check that the optimizer was given "
+    "this model's parameters"
 )
 
 
@@ -208,7 +216,8 @@ class Stepper(Optimizer):
         *numbers: Any,
     ) -> None:
         """p, *slots = rule(p, *slots, gradient, *numbers), in place."""
-        # Once one parameter is worth a kernel, that is quicker for the small ones too. The bits are the same.
+        # Once one parameter is worth a kernel, that is quicker for the small ones too. The bits are
+        # the same.
         self._compiled = self._compiled or gradient.size >= 2 * kernels.LARGE
         kernels.update(rule, (p._array, *slots), gradient, numbers, self._compiled)
 
@@ -232,6 +241,7 @@ class Stepper(Optimizer):
         for name, value in state.items():
             if isinstance(value, Tensor) and name != "step" and value.shape != p.shape:
                 raise ValueError(
-                    f"the loaded {name} has shape {tuple(value.shape)}, but its parameter has {tuple(p.shape)}"
+                    f"the loaded {name} has shape {tuple(value.shape)}, but its parameter has "
+                    f"{tuple(p.shape)}"
                 )
         return super()._fitted(state, p)

@@ -30,13 +30,17 @@ def _arrays(obj: Any, suffix: str) -> dict[str, Any]:
         isinstance(key, str) and isinstance(x, Tensor) for key, x in obj.items()
     ):
         raise TypeError(
-            f"a {suffix} file holds only a flat dict of tensors, such as a state_dict: save anything else as .pt"
+            f"a {suffix} file holds only a flat dict of tensors, such as a state_dict: save "
+            "anything else as .pt"
         )
     return {key: np.asarray(x._array, order="C") for key, x in obj.items()}
 
 
 def save(obj: Any, f: PathLike | BinaryIO) -> None:
-    """Write tensors, state dicts or any nest of them to a path or a binary file. A path is replaced atomically."""
+    """Write tensors, state dicts or any nest of them to a path or a binary file.
+
+    A path is replaced atomically.
+    """
     suffix = _suffix(f)
     if not isinstance(f, str | os.PathLike) and not hasattr(f, "write"):
         raise TypeError(f"save(obj, path) takes the path second, but got {type(f).__name__} there")

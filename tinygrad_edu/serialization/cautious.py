@@ -7,7 +7,10 @@ from typing import Any
 class CautiousUnpickler(
     pickle._Unpickler
 ):  # the Python one, whose memo cannot be made to allocate gigabytes
-    """Builds plain data. A subclass says what else may be named, and what may have its attributes set."""
+    """Builds plain data.
+
+    A subclass says what else may be named, and what may have its attributes set.
+    """
 
     dispatch = pickle._Unpickler.dispatch.copy()
 

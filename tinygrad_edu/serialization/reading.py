@@ -28,8 +28,8 @@ def _open(stream: BinaryIO) -> zipfile.ZipFile:
     if not head.startswith(b"PK"):
         causes = {
             b"<": "it is a web page, probably the error page of a failed download",
-            b"\x80": "it is a plain pickle, or in the format of PyTorch before 1.6: load it there and save it again",
-            b"version https://git-lfs": "it is a Git LFS pointer: fetch the real file with `git lfs pull`",
+            b"\x80": "it is a plain pickle, or from PyTorch before 1.6: save it anew in PyTorch",
+            b"version https://git-lfs": "it is a Git LFS pointer: run `git lfs pull`",
         }
         known = (
             cause
@@ -92,7 +92,8 @@ def _rebuild_tensor(
             raise ValueError
     except (TypeError, ValueError):
         raise ValueError(
-            f"a tensor of shape {shape} claims more data than its storage of {array.size} numbers holds"
+            f"a tensor of shape {shape} claims more data than its storage of {array.size} numbers "
+            "holds"
         ) from None
     result._memory = storage._memory
     return result.requires_grad_(requires_grad)
@@ -156,8 +157,8 @@ class _ArchiveUnpickler(CautiousUnpickler):
             )
         if self.weights_only:
             raise pickle.UnpicklingError(
-                f"it holds {module}.{name}, which is more than tensors and plain data, and could run "
-                "code. If you trust the file, pass weights_only=False"
+                f"it holds {module}.{name}, which is more than tensors and plain data, and could "
+                "run code. If you trust the file, pass weights_only=False"
             )
         if (
             package == "tinygrad_edu"
@@ -173,7 +174,8 @@ class _ArchiveUnpickler(CautiousUnpickler):
             entry = self.archive.getinfo(f"{self.folder}data/{key}")
             if count * dtype.itemsize != entry.file_size:
                 raise ValueError(
-                    f"a storage claims {count} numbers of {dtype}, but the file holds {entry.file_size} bytes for it"
+                    f"a storage claims {count} numbers of {dtype}, but the file holds "
+                    f"{entry.file_size} bytes for it"
                 )
             raw = np.empty(entry.file_size, np.uint8)
             with self.archive.open(entry) as source:  # which checks the CRC on reaching the end

@@ -1,4 +1,6 @@
-"""Write PyTorch's zip format: a pickle that names PyTorch's functions, and a raw entry for each storage."""
+"""Write PyTorch's zip format: a pickle that names PyTorch's functions, and a raw entry for each
+storage.
+"""
 
 import io
 import pickle
@@ -48,7 +50,7 @@ class _Pickler(
         if isinstance(obj, _dtypes.dtype):
             obj = _Name("torch", obj.numpy.name)
         if type(obj) is _Name:
-            return self.write(pickle.GLOBAL + f"{obj.module}\n{obj.name}\n".encode())  # type: ignore[attr-defined,no-any-return]
+            return self.write(pickle.GLOBAL + f"{obj.module}\n{obj.name}\n".encode())  # type: ignore[attr-defined]
         super().save(obj, save_persistent_id)  # type: ignore[misc]
 
     def persistent_id(self, obj: Any) -> Any:

@@ -1,4 +1,7 @@
-"""See backpropagation at work. Pictures need the `teach` extra, and `draw` also Graphviz's `dot`."""
+"""See backpropagation at work.
+
+Pictures need the `teach` extra, and `draw` also Graphviz's `dot`.
+"""
 
 from .._mistakes import MistakeWarning
 from .drawing import draw

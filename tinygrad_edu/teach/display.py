@@ -28,7 +28,8 @@ def html_table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
             + "</tr>"
         )
 
-    return f'<table class="tex2jax_ignore mathjax_ignore">{row(header, "th")}{"".join(row(cells, "td") for cells in rows)}</table>'
+    body = row(header, "th") + "".join(row(cells, "td") for cells in rows)
+    return f'<table class="tex2jax_ignore mathjax_ignore">{body}</table>'
 
 
 def text_table(header: Sequence[str], rows: Sequence[Sequence[str]], left: int) -> str:

@@ -88,7 +88,8 @@ def draw(loss: Tensor, gradient: Tensor | None = None, *, boxes: int = 40) -> Dr
         members[home[step]].append(step)
     if len(members) > LIMIT:
         raise ValueError(
-            f"the graph needs {len(members)} boxes, and draw stops at {LIMIT}: draw a smaller part, or fold it further"
+            f"the graph needs {len(members)} boxes, and draw stops at {LIMIT}: draw a smaller "
+            "part, or fold it further"
         )
 
     font = {"fontname": "Helvetica", "fontsize": "11"}
@@ -123,5 +124,6 @@ def draw(loss: Tensor, gradient: Tensor | None = None, *, boxes: int = 40) -> Dr
         return Drawing(graph.pipe(format="svg", encoding="utf-8"))
     except graphviz.ExecutableNotFound as error:
         raise RuntimeError(
-            "draw needs Graphviz's `dot` program: `apt install graphviz`, `brew install graphviz` or `winget install graphviz`"
+            "draw needs Graphviz's `dot` program: `apt install graphviz`, `brew install "
+            "graphviz` or `winget install graphviz`"
         ) from error

@@ -32,9 +32,11 @@ def _cells(step: Step) -> list[str]:
 
 
 def explain(loss: Tensor, gradient: Tensor | None = None) -> Report:
-    """Each op that `loss.backward()` would visit: its line, its derivative, and the gradients in and out.
+    """Each op that `loss.backward()` would visit: its line, its derivative, and the gradients in
+    and out.
 
-    Print the result, or leave it last in a notebook cell. No .grad changes, and the graph stays usable.
+    Print the result, or leave it last in a notebook cell. No .grad changes, and the graph stays
+    usable.
     """
     rows = [_cells(step) for step in trace(loss, gradient, sys._getframe(1))]
     paragraphs = [

@@ -16,10 +16,14 @@ def _tensor(data: Any) -> Tensor:
 
 
 def to_loader(data: Any, batch_size: int, shuffle: bool, labelled: bool = True) -> Any:
-    """A loader for an (inputs, targets) pair, a dataset or a list of examples. A loader stays as it is."""
+    """A loader for an (inputs, targets) pair, a dataset or a list of examples.
+
+    A loader stays as it is.
+    """
     if isinstance(data, Iterator):
         raise TypeError(
-            "the data would run out after one pass: give a list, a dataset or a DataLoader, not an iterator"
+            "the data would run out after one pass: give a list, a dataset or a DataLoader, not "
+            "an iterator"
         )
     if isinstance(data, DataLoader):
         return data
@@ -29,7 +33,8 @@ def to_loader(data: Any, batch_size: int, shuffle: bool, labelled: bool = True) 
     if not examples and (isinstance(data, tuple | list | Tensor) or hasattr(data, "__array__")):
         if labelled and not (isinstance(data, tuple | list) and len(data) == 2):
             raise TypeError(
-                "the data must be a pair (inputs, targets), a list of (input, target) tuples, a dataset or a DataLoader"
+                "the data must be a pair (inputs, targets), a list of (input, target) tuples, a "
+                "dataset or a DataLoader"
             )
         data = TensorDataset(*map(_tensor, data if labelled else [data]))
     if isinstance(data, Sized) and not len(data):
@@ -38,7 +43,10 @@ def to_loader(data: Any, batch_size: int, shuffle: bool, labelled: bool = True) 
 
 
 def as_input(x: Tensor, model: nn.Module) -> Tensor:
-    """Numbers in the model's dtype, with a list of them as a column. An embedding's indices stay."""
+    """Numbers in the model's dtype, with a list of them as a column.
+
+    An embedding's indices stay.
+    """
     if not isinstance(x, Tensor) or (
         not x.is_floating_point()
         and any(isinstance(part, nn.Embedding) for part in model.modules())
@@ -49,7 +57,9 @@ def as_input(x: Tensor, model: nn.Module) -> Tensor:
 
 
 def as_target(y: Tensor, prediction: Tensor) -> Tensor:
-    """One target for each output takes the prediction's dtype and shape; anything else is classes."""
+    """One target for each output takes the prediction's dtype and shape; anything else
+    is classes.
+    """
     if not isinstance(prediction, Tensor):
         return y
     if y.squeeze().shape == prediction.squeeze().shape:

@@ -18,7 +18,9 @@ FORMAT = 1  # of a Checkpoint's file
 
 
 class EarlyStopping:
-    """Stop once `monitor` has not improved for `patience` epochs, and go back to the best weights."""
+    """Stop once `monitor` has not improved for `patience` epochs, and go back to the
+    best weights.
+    """
 
     def __init__(
         self,
@@ -38,7 +40,8 @@ class EarlyStopping:
     def __call__(self, run: Run) -> None:
         if self.monitor not in run.history:
             raise ValueError(
-                f"EarlyStopping watches {self.monitor!r}, but the history has only {list(run.history)}: pass validation= to fit"
+                f"EarlyStopping watches {self.monitor!r}, but the history has only "
+                f"{list(run.history)}: pass validation= to fit"
             )
         sign, best, best_epoch = -1 if "accuracy" in self.monitor else 1, math.inf, 0
         for epoch, value in enumerate(run.history[self.monitor], 1):
@@ -109,7 +112,8 @@ class Checkpoint:
             return
         if not isinstance(state, dict) or state.get("format") != FORMAT:
             raise ValueError(
-                f"{self.path} is not a checkpoint that this version of fit can resume: choose another path"
+                f"{self.path} is not a checkpoint that this version of fit can resume: choose "
+                "another path"
             )
         if len(state["parts"]) != len(self._parts(run)) or len(state["random"]) != ranks.count():
             raise ValueError(
@@ -122,7 +126,8 @@ class Checkpoint:
         except (RuntimeError, ValueError) as error:
             run.model.load_state_dict(weights)
             raise ValueError(
-                f"{self.path} comes from another model or optimizer; delete it to start afresh. {error}"
+                f"{self.path} comes from another model or optimizer; delete it to start afresh. "
+                f"{error}"
             ) from None
         for part, saved in zip(self._parts(run), state["parts"], strict=True):
             part.load_state_dict(saved)

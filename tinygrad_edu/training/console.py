@@ -13,7 +13,10 @@ from .history import History
 
 
 class Console:
-    """A progress bar on stderr, and a row of the epoch table on stdout. A long run shows about 25 rows."""
+    """A progress bar on stderr, and a row of the epoch table on stdout.
+
+    A long run shows about 25 rows.
+    """
 
     def __init__(self, history: History, epochs: int, visible: bool) -> None:
         self.history, self.epochs, self.visible = history, epochs, visible

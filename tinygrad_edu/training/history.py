@@ -62,5 +62,6 @@ class History(dict[str, list[float]]):
             )
         except (ValueError, TypeError, AttributeError) as error:
             raise ValueError(
-                f"cannot load {path}: it is not a history, with a list of numbers for each name ({error})"
+                f"cannot load {path}: it is not a history, with a list of numbers for each name "
+                f"({error})"
             ) from None

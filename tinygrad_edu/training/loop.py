@@ -34,8 +34,10 @@ class Run:
 def _one_pass(
     model: nn.Module, batches: Iterable[Any], loss: Loss, optimizer: Optimizer | None
 ) -> dict[str, float]:
-    """The mean loss and accuracy over the batches, with a step after each if there is an optimizer."""
-    totals: Counter[str] = Counter()
+    """The mean loss and accuracy over the batches, with a step after each if there is
+    an optimizer.
+    """
+    totals: Any = Counter()
     for batch in batches:
         examples = 0
         if optimizer:
@@ -50,11 +52,11 @@ def _one_pass(
             summed = getattr(loss, "reduction", None) == "sum"
             totals.update(examples=examples, loss=error.item() * (1 if summed else examples))
             if (correct := count_correct(prediction, target, loss)) is not None:
-                totals.update(accuracy=correct * examples)  # type: ignore[arg-type]
+                totals.update(accuracy=correct * examples)
         if optimizer:
             ranks.average(model, examples)
             optimizer.step()
-    everyone: Counter[str] = Counter()
+    everyone: Any = Counter()
     for theirs in ranks.gather(totals):
         everyone.update(theirs)
     if not (count := everyone.pop("examples", 0)):
@@ -79,13 +81,15 @@ def fit(
 ) -> History:
     """Train `model`, and return what was measured in each epoch.
 
-    `data` and `validation` are each a pair (inputs, targets) of arrays, lists or tensors, a dataset,
-    or a DataLoader, which keeps its own batch size and order. Each callback is called with the `Run`
-    after every epoch. After Ctrl-C, the KeyboardInterrupt's `history` has the finished epochs.
+    `data` and `validation` are each a pair (inputs, targets) of arrays, lists or tensors, a
+    dataset, or a DataLoader, which keeps its own batch size and order. Each callback is called with
+    the `Run` after every epoch. After Ctrl-C, the KeyboardInterrupt's `history` has the finished
+    epochs.
     """
     if isinstance(loss, type) or not callable(loss) or not isinstance(optimizer, Optimizer):
         raise TypeError(
-            "fit takes a loss such as nn.MSELoss(), and an optimizer such as optim.SGD(model.parameters(), lr=0.01)"
+            "fit takes a loss such as nn.MSELoss(), and an optimizer such as "
+            "optim.SGD(model.parameters(), lr=0.01)"
         )
     if isinstance(model, distributed.DistributedDataParallel):
         model = model.module  # the loop does its averaging

@@ -48,8 +48,8 @@ def my_batches(loader: Any, epoch: int = 0) -> Iterable[Any]:
         loader.sampler, "set_epoch"
     ):  # a DistributedSampler has dealt the examples out already
         loader.sampler.set_epoch(epoch)
-        return loader  # type: ignore[no-any-return]
-    return loader if count() == 1 else _shares(loader)  # type: ignore[no-any-return]
+        return loader
+    return loader if count() == 1 else _shares(loader)
 
 
 def _shares(loader: Any) -> Iterator[Any]:

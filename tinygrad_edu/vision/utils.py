@@ -24,7 +24,10 @@ def make_grid(
     scale_each: bool = False,
     pad_value: float = 0.0,
 ) -> Tensor:
-    """A batch of images as one colour image, `nrow` to a row. `normalize` stretches the values to 0..1."""
+    """A batch of images as one colour image, `nrow` to a row.
+
+    `normalize` stretches the values to 0..1.
+    """
     images = tensor if isinstance(tensor, Tensor) else stack(tensor)
     if not 2 <= images.ndim <= 4:
         raise ValueError(
@@ -55,7 +58,7 @@ def save_image(
     """Write `make_grid` of images with values from 0 to 1."""
     image = to_pil_image((make_grid(tensor, **kwargs).detach() * 255 + 0.5).clamp(0, 255).byte())
     if not isinstance(fp, str | os.PathLike):
-        return image.save(fp, format)  # type: ignore[no-any-return]
+        return image.save(fp, format)
     with replacing(fp) as file:
         image.save(
             file,

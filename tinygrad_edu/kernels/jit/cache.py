@@ -1,5 +1,6 @@
 """Compile a function for one signature, through Numba's cache on disk."""
 
+import contextlib
 import functools
 import hashlib
 import sys
@@ -19,7 +20,7 @@ _OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrap
 @functools.cache
 def _build_digest() -> str:
     """Numba misses edits outside a function's own file, and changed flags. This does not."""
-    digest = hashlib.sha256(repr((TARGET, numba.config.BOUNDSCHECK)).encode())  # type: ignore[attr-defined]
+    digest = hashlib.sha256(repr((TARGET, numba.config.BOUNDSCHECK)).encode())
     package = Path(__file__).parents[2]
     for folder in ("kernels", "ops", "optim"):  # fused formulas come from the last two
         for path in sorted((package / folder).rglob("*.py")):
@@ -41,11 +42,10 @@ def compiled(function: Callable[..., Any], signature: Any, variant: str = "", **
     key = hashlib.sha256(f"{_build_digest()}{signature}{variant}".encode()).hexdigest()[:20]
     copy = FunctionType(function.__code__, function.__globals__ | names)
     copy.__qualname__ = f"{function.__name__}_{key}"
-    dispatcher = numba.njit(**_OPTIONS)(copy)  # type: ignore[call-overload]
-    try:
+    dispatcher = numba.njit(**_OPTIONS)(copy)
+    # If no folder is writable, each process compiles for itself.
+    with contextlib.suppress(RuntimeError):
         dispatcher.enable_caching()
-    except RuntimeError:  # no folder is writable, so each process compiles for itself
-        pass
     try:
         dispatcher.compile(signature)
     except OSError:  # a full disk loses the cache entry, not the kernel

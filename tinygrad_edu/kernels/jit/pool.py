@@ -34,6 +34,7 @@ class _Place:
 
 
 def _places(
+    usual: int,
     part: Symbol,
     parts: Symbol,
     out: Span,
@@ -41,7 +42,6 @@ def _places(
     columns: Span,
     shape: list[Symbol],
     dilation: list[Symbol],
-    usual: int = 2,
 ) -> Iterator[_Place]:
     """`rows` and `columns` list where each output's box starts and stops in an input of `shape`."""
     (height, width, channels), tall, wide = shape, rows.size // 2, columns.size // 2
@@ -75,7 +75,7 @@ def _places(
 @Kernel
 def box_max(part: Symbol, parts: Symbol, x: Span, out: Span, winners: Span, *boxes: Any) -> None:
     """The largest number in each box, and the pixel that holds it. A NaN always wins."""
-    for place in _places(part, parts, out, *boxes):
+    for place in _places(2, part, parts, out, *boxes):
         best, winner = Cell(vector(-math.inf, x.kind)), Cell(vector(place.first, winners.kind))
         for pixel in place.pixels():
             value = place.load(x, pixel)
@@ -88,7 +88,7 @@ def box_max(part: Symbol, parts: Symbol, x: Span, out: Span, winners: Span, *box
 
 @Kernel
 def box_sum(part: Symbol, parts: Symbol, x: Span, out: Span, factor: Symbol, *boxes: Any) -> None:
-    for place in _places(part, parts, out, *boxes, usual=1):
+    for place in _places(1, part, parts, out, *boxes):
         total = Cell(vector(0, x.kind))
         for pixel in place.pixels():
             total.set(total + place.load(x, pixel))
@@ -99,8 +99,11 @@ def box_sum(part: Symbol, parts: Symbol, x: Span, out: Span, factor: Symbol, *bo
 def unpool(
     part: Symbol, parts: Symbol, values: Span, winners: Span, out: Span, *boxes: Any
 ) -> None:
-    """Each pixel sums the values of the boxes that it won. Its own box lists those that it was in."""
-    for place in _places(part, parts, out, *boxes, usual=1):
+    """Each pixel sums the values of the boxes that it won.
+
+    Its own box lists those that it was in.
+    """
+    for place in _places(1, part, parts, out, *boxes):
         total = Cell(vector(0, values.kind))
         for box in place.pixels():
             total.set(

@@ -7,8 +7,8 @@ a.flat[a_rows[i] + a_depth[k]], for two small tables of offsets, and the matrix 
 patches that a convolution multiplies never has to be built.
 """
 
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
 
 from ..product import AXES, BATCH, COLUMNS, CUTS, DEPTH, ORIGINS, OUT, ROWS, A, B
 from .cpu import REGISTERS
@@ -117,6 +117,45 @@ def _store(sums: list[list[Cell]], out_rows: list[Span], width: Symbol, accumula
             out.store(at, total, real)
 
 
+class _Block(NamedTuple):
+    """Some rows of a and of out, as tables of offsets."""
+
+    a: Span
+    a_rows: Span
+    a_depth: Span
+    out: Span
+    out_rows: Span
+    height: Symbol
+    depth: Symbol
+
+
+def _tile_for(width: Symbol) -> Iterator[tuple[int, int]]:
+    """Write the body for each shape of tile. The narrowest that covers `width` will run."""
+    narrower = 0
+    for tall, count in TILES:
+        with when((width > narrower) & (width <= count * writer.lanes)):
+            yield tall, count
+        narrower = count * writer.lanes
+
+
+def _tiles(
+    block: _Block,
+    tall: int,
+    panel: Span,
+    starts: list[Symbol],
+    width: Symbol,
+    accumulate: Symbol,
+    lanewise: bool,
+) -> None:
+    """Multiply a block's rows by one panel, `tall` at a time."""
+    for i in loop(0, block.height, tall):
+        sources = [block.a.after(block.a_rows[i + r]) for r in range(tall)]
+        steps = ((k, block.a_depth[k]) for k in loop(0, block.depth))
+        sums = tile(sources, steps, panel, starts, lanewise)
+        targets = [block.out.after(block.out_rows[i + r]) for r in range(tall)]
+        _store(sums, targets, width, accumulate)
+
+
 def _multiply(
     lanewise: bool, part: Symbol, parts: Symbol, a: Span, b: Span, out: Span, bias: Span, plan: Span
 ) -> None:
@@ -154,37 +193,22 @@ def _multiply(
                 for j in loop(*bounds[2], widest):
                     width = least(bounds[2][1] - j, widest)
                     biased = where((first_k == 0) & (bias.size > 0), width, 0)
-                    narrower = 0
-                    for tall, count in TILES:
-                        with when((width > narrower) & (width <= count * lanes)):
-                            _pack(
-                                b_item.after(j * columns[B]),
-                                b_depth,
-                                deep,
-                                columns[B],
-                                width,
-                                count,
-                                panel,
-                            )
-                            starts = [
-                                bias.load(item * columns[0] + j + v * lanes, biased - v * lanes)
-                                for v in range(count)
-                            ]
-                            for i in loop(0, height, tall):
-                                sources = [
-                                    a_item.after(a_rows[i + r] + j * columns[A])
-                                    for r in range(tall)
-                                ]
-                                sums = tile(
-                                    sources,
-                                    ((k, a_depth[k]) for k in loop(0, deep)),
-                                    panel,
-                                    starts,
-                                    lanewise,
-                                )
-                                targets = [out_item.after(out_rows[i + r] + j) for r in range(tall)]
-                                _store(sums, targets, width, first_k > bounds[3][0])
-                        narrower = count * lanes
+                    block = _Block(
+                        a_item.after(j * columns[A]),
+                        a_rows,
+                        a_depth,
+                        out_item.after(j),
+                        out_rows,
+                        height,
+                        deep,
+                    )
+                    for tall, count in _tile_for(width):
+                        b_panel = b_item.after(j * columns[B])
+                        _pack(b_panel, b_depth, deep, columns[B], width, count, panel)
+                        shifts = bias.after(item * columns[0] + j)
+                        starts = [shifts.load(v * lanes, biased - v * lanes) for v in range(count)]
+                        later = first_k > bounds[3][0]
+                        _tiles(block, tall, panel, starts, width, later, lanewise)
 
 
 multiply = Kernel(_multiply, False)

@@ -2,11 +2,9 @@
 
 import math
 
-import numpy as np
-
 from .special import exp
 from .staging import Span, loop, mask, share, vectors
-from .symbols import FLOAT64, Cell, Symbol, fold, vector, where
+from .symbols import FLOAT64, Cell, Symbol, fold, maximum, vector, where
 from .team import Kernel
 
 
@@ -23,8 +21,8 @@ def softmax(part: Symbol, parts: Symbol, x: Span, out: Span, tops: Span, totals:
             top = Cell(vector(-math.inf, x.kind))
             for j, real in vectors(width):
                 value = x.load(row * width + j, real)
-                top.set(np.maximum(top, value if real is None else where(mask(real), value, top)))
-            tops[row] = fold(np.maximum, top)
+                top.set(maximum(top, value if real is None else where(mask(real), value, top)))
+            tops[row] = fold(maximum, top)
         for row in loop(first, stop):
             total = Cell(vector(0, FLOAT64))
             for j, real in vectors(width):

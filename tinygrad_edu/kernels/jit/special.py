@@ -1,4 +1,7 @@
-"""exp, log, tanh and their kin on whole vectors. The C library offers them only one number at a time."""
+"""exp, log, tanh and their kin on whole vectors.
+
+The C library offers them only one number at a time.
+"""
 
 import math
 from collections.abc import Iterable
@@ -17,6 +20,7 @@ from .symbols import (
     element,
     fma,
     intrinsic,
+    least,
     vector,
     where,
     writer,
@@ -101,7 +105,10 @@ def erf(x: Symbol) -> Symbol:
 
 
 def log(x: Symbol) -> Symbol:
-    """log(2**n * m) = n ln 2 + 2 atanh((m - 1) / (m + 1)), with m near 1. For normal, positive x."""
+    """log(2**n * m) = n ln 2 + 2 atanh((m - 1) / (m + 1)), with m near 1.
+
+    For normal, positive x.
+    """
     info, integers = _format(x)
     raw = _bits_as(x, integers)
     n = (raw - _bits_of(info.dtype.type(math.sqrt(0.5)))) >> info.nmant
@@ -129,7 +136,7 @@ def cos_sin_of_turns(turns: Symbol) -> tuple[Symbol, Symbol]:
         )
 
     t = where(turns > 0.5, turns - 1, turns)
-    return sine(0.25 - abs(t)), call("copysign", sine(np.minimum(abs(t), 0.5 - abs(t))), t)
+    return sine(0.25 - abs(t)), call("copysign", sine(least(abs(t), 0.5 - abs(t))), t)
 
 
 NUMPY.update({np.log1p: log1p, np.exp: exp, np.expm1: expm1, np.tanh: tanh, special.erf: erf})

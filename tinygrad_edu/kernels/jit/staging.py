@@ -90,7 +90,7 @@ class Span:
 
     def address(self, index: Any, count: Any = 1) -> Any:
         index = Symbol(convert(index, INT64))
-        if numba.config.BOUNDSCHECK:  # type: ignore[attr-defined]
+        if numba.config.BOUNDSCHECK:
             touched = Symbol(convert(count, INT64)) > 0
             with when(touched & ((index < self.first) | (index + count > self.size))):
                 writer.context.call_conv.return_user_exc(writer.builder, IndexError, ())

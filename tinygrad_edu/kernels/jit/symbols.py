@@ -174,6 +174,11 @@ def least(a: Any, b: Any) -> Symbol:
     return where(a < b, a, b)
 
 
+def maximum(a: Any, b: Any) -> Symbol:
+    """As np.maximum, which keeps a NaN."""
+    return where((a > b) | (a != a), a, b)
+
+
 def vector(value: Any, kind: Any) -> Symbol:
     """A vector of `kind`: a number in every lane, or another vector cast."""
     return Symbol(convert(value, ir.VectorType(kind, writer.lanes)))
@@ -204,9 +209,11 @@ def transposed(rows: list[Symbol]) -> list[Symbol]:
     return rows
 
 
-NUMPY.update({
-    np.where: where,
-    np.sqrt: lambda x: call("sqrt", x),
-    np.maximum: lambda a, b: where((a > b) | (a != a), a, b),
-    np.minimum: lambda a, b: where((a < b) | (a != a), a, b),
-})  # fmt: skip
+NUMPY.update(
+    {
+        np.where: where,
+        np.sqrt: lambda x: call("sqrt", x),
+        np.maximum: maximum,
+        np.minimum: lambda a, b: where((a < b) | (a != a), a, b),
+    }
+)

@@ -164,7 +164,7 @@ class _Team:
         else:
             give_way = ctypes.CDLL(None).sched_yield
         self.board = np.zeros(DISMISSED + 1, np.int64)
-        self.board[YIELD] = ctypes.cast(give_way, ctypes.c_void_p).value
+        self.board[YIELD] = ctypes.cast(give_way, ctypes.c_void_p).value or 0
         self.awake = threading.Event()
         self.helpers: list[threading.Thread] = []
         self.asleep = True

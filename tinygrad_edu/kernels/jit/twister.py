@@ -15,7 +15,10 @@ def _down(x: Symbol, places: int) -> Symbol:
 
 @Kernel
 def extend(part: Symbol, parts: Symbol, state: Span) -> None:
-    """Continue the first 624 words. Each depends on none of the 226 before it, so vectors are safe."""
+    """Continue the first 624 words.
+
+    Each depends on none of the 226 before it, so vectors are safe.
+    """
     for i, real in vectors(state.size - 624):
         joined = state.load(i, real) & 0x80000000 | state.load(i + 1, real) & 0x7FFFFFFF
         state.store(
@@ -51,7 +54,9 @@ def box_muller(part: Symbol, parts: Symbol, out: Span, words: Span) -> None:
 def mask(
     part: Symbol, parts: Symbol, out: Span, pairs: Span, threshold: Symbol, value: Symbol
 ) -> None:
-    """`pairs` holds two words each, of which the first, in the low half, is the more significant."""
+    """`pairs` holds two words each, of which the first, in the low half, is the more
+    significant.
+    """
     low, high = share(out.size, part, parts, 16)
     for i, real in vectors(high - low):
         pair = pairs.load(low + i, real)

@@ -49,7 +49,10 @@ class _Planes:
 
 
 def _times(matrix: Any, column: Sequence[Symbol]) -> list[Symbol]:
-    """matrix @ column, without the zeros. Rows for opposite points share their even and odd terms."""
+    """matrix @ column, without the zeros.
+
+    Rows for opposite points share their even and odd terms.
+    """
 
     def combine(terms: list[tuple[float, Symbol]]) -> Symbol:
         (factor, total), *rest = sorted(terms, key=lambda term: term[0] != 1)
@@ -233,10 +236,28 @@ def _filters(
 
 
 def _slide(
-    job: str, size: int, ragged: bool, part: Symbol, parts: Symbol, x: Span, y: Span, points: Span, extra: Span, x_planes: Span, y_planes: Span, spoilt: Span,
-    x_shape: list[Symbol], y_shape: list[Symbol], grid: list[Symbol], x_place: list[Symbol], y_place: list[Symbol], block: Symbol,
-) -> None:  # fmt: skip
-    """Compute y from the filters' `points` and the bias `extra`; or, from y's gradient, the filters' into `extra`."""
+    job: str,
+    size: int,
+    ragged: bool,
+    part: Symbol,
+    parts: Symbol,
+    x: Span,
+    y: Span,
+    points: Span,
+    extra: Span,
+    x_planes: Span,
+    y_planes: Span,
+    spoilt: Span,
+    x_shape: list[Symbol],
+    y_shape: list[Symbol],
+    grid: list[Symbol],
+    x_place: list[Symbol],
+    y_place: list[Symbol],
+    block: Symbol,
+) -> None:
+    """Compute y from the filters' `points` and the bias `extra`; or, from y's gradient, the
+    filters' into `extra`.
+    """
     (into, filtering, out_of), channels, width = (
         matrices(size),
         x_shape[3] * x_place[2] * x_place[2],

@@ -95,7 +95,8 @@ def prelu(input: Tensor, weight: Tensor) -> Tensor:
     """`leaky_relu` with a learnt slope: one, or one for each channel."""
     if weight.numel() not in (1, *input.shape[1:2]):
         raise RuntimeError(
-            f"expected 1 slope or one for each channel of shape {tuple(input.shape)}, but got {weight.numel()}"
+            f"expected 1 slope or one for each channel of shape {tuple(input.shape)}, but got "
+            f"{weight.numel()}"
         )
     slope = (
         weight.reshape(-1, *[1] * (input.ndim - 2)) if weight.numel() > 1 else weight.reshape(())

@@ -29,7 +29,7 @@ def attention_weights(
     if mask is None:
         return scores.softmax(-1)
     mask.expand(scores.shape)  # raises unless it fits
-    hidden = wrap(np.isneginf(np.atleast_1d(mask._array)).all(-1, keepdims=True))
+    hidden = (mask == -math.inf).all(-1, keepdim=True)
     if spare_hidden_rows and hidden.any():
         return (scores + mask.masked_fill(hidden, 0)).softmax(-1).masked_fill(hidden, 0)
     return (scores + mask).softmax(-1)
@@ -46,7 +46,10 @@ def scaled_dot_product_attention(
     *,
     scale: float | None = None,
 ) -> Tensor:
-    """softmax(query @ key.T / sqrt(features) + mask) @ value. A bool mask is true where attention is allowed."""
+    """softmax(query @ key.T / sqrt(features) + mask) @ value.
+
+    A bool mask is true where attention is allowed.
+    """
     if is_causal:
         if attn_mask is not None:
             raise RuntimeError("give either attn_mask or is_causal=True, not both")

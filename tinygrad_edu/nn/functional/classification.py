@@ -23,7 +23,8 @@ def _class_axis(x: Tensor, weight: Tensor | None) -> int:
     axis = int(x.ndim > 1)
     if weight is not None and (weight.shape != (x.shape[axis],) or weight.requires_grad):
         raise RuntimeError(
-            f"`weight` must be a constant for each of the {x.shape[axis]} classes, but got shape {tuple(weight.shape)}"
+            f"`weight` must be a constant for each of the {x.shape[axis]} classes, but got shape "
+            f"{tuple(weight.shape)}"
         )
     return axis
 
@@ -38,8 +39,9 @@ def _labels(x: Tensor, target: Tensor, weight: Tensor | None, ignore_index: int)
         )
     if labels.shape != expected and (expected, labels.shape) != ((), (1,)):
         raise (ValueError if labels.shape[:1] != expected[:1] else RuntimeError)(
-            f"an input of shape {shape}, with the classes in dimension {axis}, needs a target of shape {expected} that "
-            f"holds class numbers, but got {labels.shape}. Squeeze a target of shape (N, 1), and argmax a one-hot one"
+            f"an input of shape {shape}, with the classes in dimension {axis}, needs a target of "
+            f"shape {expected} that holds class numbers, but got {labels.shape}. Squeeze a target "
+            "of shape (N, 1), and argmax a one-hot one"
         )
     labels = labels.reshape(expected or -1).astype(np.int64)
     places = (labels != ignore_index).nonzero()
@@ -49,14 +51,17 @@ def _labels(x: Tensor, target: Tensor, weight: Tensor | None, ignore_index: int)
     ):  # as unsigned, a negative is huge
         bad = classes[classes.view(np.uint64).argmax()]
         raise IndexError(
-            f"Target {bad} is out of bounds: with {shape[axis]} outputs, classes go from 0 to {shape[axis] - 1}"
+            f"Target {bad} is out of bounds: with {shape[axis]} outputs, classes go from 0 to "
+            f"{shape[axis] - 1}"
         )
     weights = np.ones(len(classes), x._array.dtype) if weight is None else weight._array[classes]
     return (places[0], classes, *places[1:]) if axis else (classes,), weights
 
 
 def _all_count(x: Any, labels: Any) -> bool:
-    """Whether this is the usual case: a matrix of scores, and a valid class for each of its rows."""
+    """Whether this is the usual case: a matrix of scores, and a valid class for each of
+    its rows.
+    """
     fits = x.ndim == 2 and labels.shape == x.shape[:1] and labels.dtype == np.int64 and labels.size
     return bool(fits and np.maximum.reduce(labels.view(np.uint64)) < x.shape[1])
 
@@ -85,7 +90,10 @@ def nll_loss(
     reduce: Any = None,
     reduction: str = "mean",
 ) -> Tensor:
-    """-input[target], for log-probabilities as input. The mean is weighted by each target's `weight`."""
+    """-input[target], for log-probabilities as input.
+
+    The mean is weighted by each target's `weight`.
+    """
     key, weights = _labels(input, target, weight, ignore_index)
     check_not_squashed(
         input,
@@ -112,7 +120,9 @@ def cross_entropy(
     reduction: str = "mean",
     label_smoothing: float = 0.0,
 ) -> Tensor:
-    """-sum(target * log_softmax(input)), for logits as input, and classes or probabilities as target."""
+    """-sum(target * log_softmax(input)), for logits as input, and classes or probabilities as
+    target.
+    """
     reduction, axis = chosen_reduction(size_average, reduce, reduction), _class_axis(input, weight)
     if not 0 <= label_smoothing <= 1:
         raise RuntimeError(f"label_smoothing must be between 0 and 1, but got {label_smoothing}")
@@ -120,7 +130,7 @@ def cross_entropy(
         input,
         "cross_entropy",
         _SQUASHING,
-        "It applies softmax itself, so this makes learning slow: remove the {} and pass the raw scores",
+        "It applies softmax itself, so learning will be slow: remove the {}, and pass raw scores",
     )
     classes = input._array.shape[axis]
 
@@ -130,7 +140,8 @@ def cross_entropy(
     if input._array.shape == target._array.shape:
         if not target.is_floating_point() or ignore_index >= 0:
             raise RuntimeError(
-                f"a target of the input's shape {tuple(input.shape)} holds probabilities: it must be floating point, with no ignore_index"
+                f"a target of the input's shape {tuple(input.shape)} holds probabilities: it must "
+                "be floating point, with no ignore_index"
             )
         smoothed = (
             target * (1 - label_smoothing) + label_smoothing / classes

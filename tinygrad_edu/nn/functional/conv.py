@@ -20,13 +20,15 @@ def _filters(
     shape = weight._array.shape
     if len(shape) != rank + 2 or groups < 1 or shape[0] % groups or 0 in shape:
         raise RuntimeError(
-            f"expected a non-empty {rank + 2}-d weight whose first size is a multiple of groups={groups}, but got shape {shape}"
+            f"expected a non-empty {rank + 2}-d weight whose first size is a multiple of "
+            f"groups={groups}, but got shape {shape}"
         )
     inputs, outputs = (shape[0], shape[1] * groups) if transposed else (shape[1] * groups, shape[0])
     if x._array.shape[1] != inputs:
         raise RuntimeError(
-            f"a weight of shape {shape} with groups={groups} expects {inputs} input channels, but the input "
-            f"{x._array.shape} has {x._array.shape[1]}. Set in_channels to match; if the channels come last, permute them to dim 1"
+            f"a weight of shape {shape} with groups={groups} expects {inputs} input channels, but "
+            f"the input {x._array.shape} has {x._array.shape[1]}. Set in_channels to match; if "
+            "the channels come last, permute them to dim 1"
         )
     if bias is not None and bias._array.shape != (outputs,):
         raise RuntimeError(f"`bias` must have shape ({outputs},), but has {bias._array.shape}")
@@ -39,7 +41,8 @@ def padding_for(
     """What "valid" or "same" means, as `pad` takes it. An odd one out goes at the end."""
     if name not in ("valid", "same") or (name == "same" and set(stride) != {1}):
         raise ValueError(
-            f"padding must be numbers, 'valid', or (with stride 1) 'same', but got {name!r} with stride {stride}"
+            f"padding must be numbers, 'valid', or (with stride 1) 'same', but got {name!r} with "
+            f"stride {stride}"
         )
     totals = [
         step * (taps - 1) * (name == "same") for taps, step in zip(size, dilation, strict=True)
@@ -114,7 +117,8 @@ def _conv_transpose(rank: int) -> Callable[..., Tensor]:
                 or window.output_size(image) != x.shape[2:]
             ):
                 raise RuntimeError(
-                    f"the output size {image} must be positive, and output_padding={output_padding} smaller than stride={stride}"
+                    f"the output size {image} must be positive, and "
+                    f"output_padding={output_padding} smaller than stride={stride}"
                 )
             y = ops.ConvTranspose.apply(x, filters, window, groups, image)
             return y if bias is None else y + bias.view(-1, 1, 1)
@@ -124,7 +128,8 @@ def _conv_transpose(rank: int) -> Callable[..., Tensor]:
     return renamed(
         f"conv_transpose{rank}d",
         conv_transpose,
-        "The gradient of a convolution for its input: each pixel stamps the filters onto a larger image.",
+        "The gradient of a convolution for its input: each pixel stamps the filters onto a "
+        "larger image.",
     )
 
 

@@ -26,8 +26,8 @@ def linear(input: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
     if x[-1:] != w[1:]:
         fits = f"in_features={x[-1]} would fit" if x else "it needs at least one dimension"
         raise RuntimeError(
-            f"shapes cannot be multiplied: the layer takes {w[1]} features, but the input has shape {x}. "
-            f"For this input, {fits}"
+            f"shapes cannot be multiplied: the layer takes {w[1]} features, but the input has "
+            f"shape {x}. For this input, {fits}"
             + f", or in_features={math.prod(x[1:])} after a flatten"
             * (len(x) > 2)
         )
@@ -58,7 +58,10 @@ def embedding(input: Tensor, weight: Tensor, padding_idx: int | None = None) -> 
 
 @api
 def one_hot(tensor: Tensor, num_classes: int = -1) -> Tensor:
-    """A new last dimension with a 1 at each class. By default, as many classes as the largest needs."""
+    """A new last dimension with a 1 at each class.
+
+    By default, as many classes as the largest needs.
+    """
     count = int(tensor.max()) + 1 if num_classes == -1 else num_classes
     return wrap(
         (checked_indices(tensor, count, RuntimeError)[..., None] == np.arange(count)).astype(

@@ -49,8 +49,9 @@ def _paired(input: Tensor, target: Tensor) -> tuple[Tensor, ...]:
     shape = broadcast_shape(a.shape, b.shape)
     if math.prod(shape) > max(a.size, b.size):
         raise RuntimeError(
-            f"a prediction of shape {a.shape} and a target of shape {b.shape} would broadcast to {shape}, comparing "
-            "every prediction with every target. Give both one shape, as with target.view_as(prediction)"
+            f"a prediction of shape {a.shape} and a target of shape {b.shape} would broadcast to "
+            f"{shape}, comparing every prediction with every target. Give both one shape, as with "
+            "target.view_as(prediction)"
         )
     warn(
         f"the target's shape {b.shape} is different to the input's {a.shape}, so they are broadcast"
@@ -88,10 +89,11 @@ def l1_loss(
     return reduced((x - t).abs(), reduction, "Abs" if reduction == "none" else reduction.title())
 
 
-def _rounded_off(x: Tensor, t: Tensor, width: float) -> Tensor:
-    """|x - t|, lowered by width / 2 and joined by a parabola within `width` of 0."""
+def _rounded_off(input: Tensor, target: Tensor, width: float) -> Tensor:
+    """|input - target|, lowered by width / 2 and joined by a parabola within `width` of 0."""
     if width < 0:
         raise RuntimeError(f"the width of the parabola must not be negative, but got {width}")
+    x, t = _paired(input, target)
     error = x - t
     return (
         (error * error * (0.5 / width)).where(error.abs() < width, error.abs() - width / 2)
@@ -111,7 +113,7 @@ def smooth_l1_loss(
 ) -> Tensor:
     """error**2 / (2 * beta) where |error| < beta, and |error| - beta / 2 elsewhere."""
     return reduced(
-        _rounded_off(*_paired(input, target), beta),
+        _rounded_off(input, target, beta),
         chosen_reduction(size_average, reduce, reduction),
         "SmoothL1Loss",
     )
@@ -122,7 +124,7 @@ def huber_loss(
     input: Tensor, target: Tensor, reduction: str = "mean", delta: float = 1.0
 ) -> Tensor:
     """delta * smooth_l1_loss(beta=delta)"""
-    return reduced(delta * _rounded_off(*_paired(input, target), delta), reduction, "HuberLoss")
+    return reduced(delta * _rounded_off(input, target, delta), reduction, "HuberLoss")
 
 
 @api
@@ -134,7 +136,9 @@ def kl_div(
     reduction: str = "mean",
     log_target: bool = False,
 ) -> Tensor:
-    """target * (log(target) - input), for log-probabilities as input. "batchmean" gives the true divergence."""
+    """target * (log(target) - input), for log-probabilities as input. "batchmean" gives the true
+    divergence.
+    """
     x, t = _paired(input, target)
     reduction = chosen_reduction(size_average, reduce, reduction)
     losses = t.exp() * (t - x) if log_target else t * (t.where(t != 0, 1.0).log() - x)
@@ -148,8 +152,8 @@ def kl_div(
 def _check_binary(input: Tensor, target: Tensor) -> None:
     if input.shape != target.shape:
         raise ValueError(
-            f"the target's shape {tuple(target.shape)} must be the same as the input's {tuple(input.shape)}: "
-            "use target.view_as(input), or squeeze the input"
+            f"the target's shape {tuple(target.shape)} must be the same as the input's "
+            f"{tuple(input.shape)}: use target.view_as(input), or squeeze the input"
         )
 
 
@@ -171,7 +175,8 @@ def binary_cross_entropy(
     for name, array in zip(("input", "target"), floats(input._array, target._array), strict=True):
         if array.size and not 0 <= array.min() <= array.max() <= 1:
             raise RuntimeError(
-                f"all elements of {name} should be between 0 and 1, but they span {array.min():g} to "
+                f"all elements of {name} should be between 0 and 1, but they span {array.min():g} "
+                "to "
                 f"{array.max():g}" + ". For logits, use BCEWithLogitsLoss" * (name == "input")
             )
     losses = _weighted(ops.BinaryCrossEntropy.apply(input, target), weight)
@@ -188,7 +193,10 @@ def binary_cross_entropy_with_logits(
     reduction: str = "mean",
     pos_weight: Tensor | None = None,
 ) -> Tensor:
-    """`binary_cross_entropy` of sigmoid(input), with no loss of precision. `pos_weight` scales the positive term."""
+    """`binary_cross_entropy` of sigmoid(input), with no loss of precision.
+
+    `pos_weight` scales the positive term.
+    """
     _check_binary(input, target)
     floats(input._array), floats(target._array)
     check_not_squashed(

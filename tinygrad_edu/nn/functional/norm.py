@@ -25,7 +25,9 @@ def _layer_norm(x: Tensor, weight: Any, bias: Any, axes: Shape, eps: float) -> T
 
 
 def _per_channel(x: Tensor, *vectors: Tensor | None) -> Shape:
-    """Check that each vector has a number for each channel, and return the shape that lines it up."""
+    """Check that each vector has a number for each channel, and return the shape that
+    lines it up.
+    """
     shape, arrays = x._array.shape, [vector._array for vector in vectors if vector is not None]
     floats(x._array, *arrays)
     if len(shape) < 2:
@@ -77,14 +79,12 @@ def batch_norm(
             "Call model.eval() to predict, or drop a last batch of one with drop_last=True"
         )
     if training and x.size:
-        op, (mean, var) = ops.BatchNorm, quietly(kernels.moments, x, axes)
+        mean, var = quietly(kernels.moments, x, axes)
         if running:
             quietly(_move_toward, running, (mean, var * (count / (count - 1))), momentum)
     else:
-        op, (mean, var) = (
-            ops.FrozenBatchNorm,
-            [array.copy() for array in running] or np.ones((2, *lined_up), x.dtype),
-        )  # type: ignore[assignment]
+        mean, var = np.array(running) if running else np.ones((2, *lined_up), x.dtype)
+    op = ops.BatchNorm if training and x.size else ops.FrozenBatchNorm
     return labelled(
         op.apply(input, *affine, mean, var, axes, float(eps)), "NativeBatchNormBackward0"
     )
@@ -103,7 +103,9 @@ def layer_norm(
     bias: Tensor | None = None,
     eps: float = 1e-5,
 ) -> Tensor:
-    """Give each example a mean of 0 and a variance of 1 over its last dimensions, then scale and shift it."""
+    """Give each example a mean of 0 and a variance of 1 over its last dimensions, then scale and
+    shift it.
+    """
     shape, arrays = to_ints(normalized_shape), [x._array for x in (weight, bias) if x is not None]
     floats(input._array, *arrays)
     if (

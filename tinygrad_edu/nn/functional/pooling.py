@@ -42,7 +42,8 @@ def _adaptive(x: Tensor, output_size: Any, rank: int) -> Boxes:
 def _largest(x: Tensor, boxes: Boxes, return_indices: bool) -> Any:
     if boxes.dilation != (1, 1) and min(lengths.min() for lengths in boxes.lengths) < 1:
         raise RuntimeError(
-            f"with dilation {boxes.dilation}, a window falls wholly on the padding of an input of size {boxes.image}"
+            f"with dilation {boxes.dilation}, a window falls wholly on the padding of an input of "
+            f"size {boxes.image}"
         )
     y = labelled(ops.MaxPool.apply(x, boxes), "MaxPool2DWithIndicesBackward0")
     if not return_indices:
@@ -52,7 +53,9 @@ def _largest(x: Tensor, boxes: Boxes, return_indices: bool) -> Any:
 
 @functools.lru_cache(256)
 def _counts(boxes: Boxes, padded: Window | None) -> Any:
-    """The number of pixels in each box, with those of a window's padding; an int if all are equal."""
+    """The number of pixels in each box, with those of a window's padding; an int if all
+    are equal.
+    """
     lengths = boxes.lengths
     if padded:
         lengths = [

@@ -25,15 +25,20 @@ def _take(x: Tensor, axis: int, index: Array) -> Tensor:
 def pad(
     input: Tensor, pad: Sequence[int], mode: str = "constant", value: float | None = None
 ) -> Tensor:
-    """Add (before, after) places to the last dimension, the one before it, and so on. Negative ones crop."""
+    """Add (before, after) places to the last dimension, the one before it, and so on.
+
+    Negative ones crop.
+    """
     amounts, x = to_ints(pad), input
     if len(amounts) % 2 or len(amounts) > 2 * x.ndim:
         raise RuntimeError(
-            f"`pad` must have two numbers for each of at most {x.ndim} dimensions, but got {amounts}"
+            f"`pad` must have two numbers for each of at most {x.ndim} dimensions, but got "
+            f"{amounts}"
         )
     if mode != "constant" and (mode not in _NUMPY_MODES or value):
         raise RuntimeError(
-            f"`mode` must be 'constant' or, with no `value`, one of {list(_NUMPY_MODES)}, but got {mode!r}"
+            f"`mode` must be 'constant' or, with no `value`, one of {list(_NUMPY_MODES)}, but got "
+            f"{mode!r}"
         )
     shape, inside = list(x.shape), [slice(None)] * x.ndim
     for axis, before, after in zip(
@@ -43,7 +48,8 @@ def pad(
         if mode != "constant":
             if mode != "replicate" and max(added) > size - (mode == "reflect"):
                 raise RuntimeError(
-                    f"a dimension of size {size} is too short for {mode} padding of {(before, after)}"
+                    f"a dimension of size {size} is too short for {mode} padding of "
+                    f"{(before, after)}"
                 )
             if mode == "circular" and min(before, after) < 0:
                 raise NotImplementedError(
@@ -106,7 +112,8 @@ def interpolate(
         )
     if (size is None) == (scale_factor is None) or (align_corners is not None and mode != linear):
         raise ValueError(
-            "give exactly one of `size` and `scale_factor`, and `align_corners` only with a linear mode"
+            "give exactly one of `size` and `scale_factor`, and `align_corners` only with a "
+            "linear mode"
         )
     if mode == linear:
         floats(input._array)

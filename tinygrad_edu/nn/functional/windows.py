@@ -45,8 +45,9 @@ def _window(rank: int, *args: Any) -> Window:
 def check_fits(window: Window, image: tuple[int, ...]) -> None:
     if min(window.output_size(image)) < 1:
         raise RuntimeError(
-            f"a window of size {window.size} and dilation {window.dilation} does not fit an input of size "
-            f"{tuple(image[-2:])} with padding {window.padding}. Use a smaller kernel, more padding or fewer poolings"
+            f"a window of size {window.size} and dilation {window.dilation} does not fit an input "
+            f"of size {tuple(image[-2:])} with padding {window.padding}. Use a smaller kernel, "
+            "more padding or fewer poolings"
         )
 
 
@@ -57,8 +58,8 @@ def on_images(x: Tensor, rank: int, function: Callable[[Tensor], Any]) -> Any:
     if len(shape) not in (rank + 1, rank + 2) or 0 in shape[-rank - 1 :]:
         layout = "channels, height, width" if rank == 2 else "channels, length"
         raise RuntimeError(
-            f"expected an input of shape (batch, {layout}) or ({layout}), with only the batch allowed "
-            f"to be empty, but got {shape}. For a single channel, use unsqueeze(1)"
+            f"expected an input of shape (batch, {layout}) or ({layout}), with only the batch "
+            f"allowed to be empty, but got {shape}. For a single channel, use unsqueeze(1)"
         )
     if len(shape) == 4:
         return function(x)

@@ -19,7 +19,9 @@ class NonDynamicallyQuantizableLinear(Linear):
 
 
 class MultiheadAttention(Module):
-    """Project queries, keys and values, let each head attend on its own share, and join the results."""
+    """Project queries, keys and values, let each head attend on its own share, and join the
+    results.
+    """
 
     def __init__(
         self,
@@ -78,7 +80,8 @@ class MultiheadAttention(Module):
             allowed = (queries, keys), (batch * self.num_heads, queries, keys)
             if attn_mask.shape not in allowed:
                 raise RuntimeError(
-                    f"MultiheadAttention: attn_mask must have shape {allowed[0]} or {allowed[1]}, but has {tuple(attn_mask.shape)}"
+                    f"MultiheadAttention: attn_mask must have shape {allowed[0]} or {allowed[1]}, "
+                    f"but has {tuple(attn_mask.shape)}"
                 )
             total = additive_mask(
                 attn_mask if attn_mask.ndim == 2 else attn_mask.unflatten(0, (batch, -1)), like
@@ -86,7 +89,8 @@ class MultiheadAttention(Module):
         if padding is not None:
             if padding.shape != (batch, keys):
                 raise RuntimeError(
-                    f"MultiheadAttention: key_padding_mask must have shape {(batch, keys)}, but has {tuple(padding.shape)}"
+                    f"MultiheadAttention: key_padding_mask must have shape {(batch, keys)}, but "
+                    f"has {tuple(padding.shape)}"
                 )
             padding = additive_mask(padding, like).reshape(batch, 1, 1, keys)
             total = padding if total is None else total + padding
@@ -116,7 +120,8 @@ class MultiheadAttention(Module):
             or key.shape[:-1] != value.shape[:-1]
         ):
             raise RuntimeError(
-                f"MultiheadAttention: query, key and value of shapes {shapes} do not share a batch, with batch_first={self.batch_first}"
+                f"MultiheadAttention: query, key and value of shapes {shapes} do not share a "
+                f"batch, with batch_first={self.batch_first}"
             )
         if not batched and key_padding_mask is not None:
             key_padding_mask = key_padding_mask.unsqueeze(0)
@@ -135,7 +140,8 @@ class MultiheadAttention(Module):
         attention = F.dropout(
             attention_weights(q, k, mask, None, not need_weights), self.dropout, self.training
         )
-        # Time comes first in memory, as in PyTorch, whose next dropout draws its mask in that order.
+        # Time comes first in memory, as in PyTorch, whose next dropout draws its mask in that
+        # order.
         output = self.out_proj((attention @ v).permute(2, 0, 1, 3).flatten(2))
         output = (
             output.squeeze(1)

@@ -19,7 +19,7 @@ class _List(Module):
 
     @property
     def _items(self) -> dict[str, Any]:
-        return self.__dict__[self._registry]  # type: ignore[no-any-return]
+        return self.__dict__[self._registry]
 
     def _put(self, name: str, item: Any) -> None:
         self._register(self._registry, name, item)

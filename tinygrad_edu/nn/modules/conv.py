@@ -8,7 +8,7 @@ from .. import functional as F
 from ..functional.conv import padding_for
 from ..functional.windows import Sizes, per_axis
 from .linear import Affine
-from .module import options
+from .module import listed, options
 
 
 class _ConvNd(Affine):
@@ -32,7 +32,8 @@ class _ConvNd(Affine):
     ) -> None:
         if groups < 1 or in_channels % groups or out_channels % groups:
             raise ValueError(
-                f"in_channels={in_channels} and out_channels={out_channels} must be divisible by groups={groups}"
+                f"in_channels={in_channels} and out_channels={out_channels} must be divisible by "
+                f"groups={groups}"
             )
         modes = ("zeros",) if self.transposed else ("zeros", "reflect", "replicate", "circular")
         if padding_mode not in modes:
@@ -79,21 +80,18 @@ class _ConvNd(Affine):
 
     def extra_repr(self) -> str:
         zeros, ones = (0,) * self.rank, (1,) * self.rank
-        parts = [
-            f"{self.in_channels}, {self.out_channels}",
-            options(
-                self,
-                "kernel_size",
-                "stride",
-                padding=zeros,
-                dilation=ones,
-                output_padding=zeros,
-                groups=1,
-            ),
-            "bias=False" * (self.bias is None),
-            options(self, padding_mode="zeros"),
-        ]
-        return ", ".join(filter(None, parts))
+        shown = options(
+            self,
+            "kernel_size",
+            "stride",
+            padding=zeros,
+            dilation=ones,
+            output_padding=zeros,
+            groups=1,
+            bias=True,
+            padding_mode="zeros",
+        )
+        return listed(self.in_channels, self.out_channels, shown)
 
 
 class Conv1d(_ConvNd):

@@ -1,4 +1,6 @@
-"""Layers that learn the size of their input from the first batch, then become the ordinary layer."""
+"""Layers that learn the size of their input from the first batch, then become the
+ordinary layer.
+"""
 
 from typing import Any
 

@@ -10,7 +10,7 @@ from ..._tensor import Tensor
 from .. import functional as F
 from .. import init
 from ..parameter import Parameter
-from .module import Module, Registered, options
+from .module import Module, Registered, listed, options
 
 
 class Affine(Module):
@@ -53,7 +53,7 @@ class Linear(Affine):
         return F.linear(input, self.weight, self.bias)
 
     def extra_repr(self) -> str:
-        return f"{options(self, 'in_features', 'out_features')}, bias={self.bias is not None}"
+        return options(self, "in_features", "out_features", "bias")
 
 
 class Embedding(Module):
@@ -97,6 +97,4 @@ class Embedding(Module):
         return F.embedding(input, self.weight, self.padding_idx)
 
     def extra_repr(self) -> str:
-        return f"{self.num_embeddings}, {self.embedding_dim}, {options(self, padding_idx=None)}".rstrip(
-            ", "
-        )
+        return listed(self.num_embeddings, self.embedding_dim, options(self, padding_idx=None))

@@ -5,30 +5,18 @@ from __future__ import annotations
 import textwrap
 from collections import OrderedDict
 from collections.abc import Callable, Iterator, Mapping
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 from ... import _dtypes
 from ..._device import memory_format
 from ..._errors import BAD_INPUT
 from ..._tensor import Tensor
-from ...autograd import no_grad
 from ...autograd.gradients import RemovableHandle
 from ..mistakes import check_layers_are_registered, name_the_layer
 from ..parameter import Parameter, UninitializedParameter
+from .loading import IncompatibleKeys, load_into
 
 _REGISTRIES = ("_parameters", "_buffers", "_modules")
-
-
-class IncompatibleKeys(NamedTuple):
-    """What `load_state_dict` could not match."""
-
-    missing_keys: list[str]
-    unexpected_keys: list[str]
-
-    def __repr__(self) -> str:
-        if not any(self):
-            return "<All keys matched successfully>"
-        return f"_IncompatibleKeys(missing_keys={self.missing_keys}, unexpected_keys={self.unexpected_keys})"
 
 
 class Registered:
@@ -45,7 +33,9 @@ class Registered:
 
 
 class Module:
-    """Subclass this, assign layers and parameters as attributes in `__init__`, and write `forward`."""
+    """Subclass this, assign layers and parameters as attributes in `__init__`, and
+    write `forward`.
+    """
 
     training: bool
     _parameters: dict[str, Parameter | None]
@@ -65,7 +55,8 @@ class Module:
 
     def _unwritten(self, *args: Any, **kwargs: Any) -> Any:
         raise NotImplementedError(
-            f'Module [{type(self).__name__}] is missing the required "forward" function: check its spelling and indentation'
+            f'Module [{type(self).__name__}] is missing the required "forward" function: check its '
+            "spelling and indentation"
         )
 
     forward: Callable[..., Any] = _unwritten
@@ -91,14 +82,18 @@ class Module:
         return RemovableHandle(self._forward_pre_hooks, hook)
 
     def register_forward_hook(self, hook: Callable[..., Any]) -> RemovableHandle:
-        """Call hook(module, inputs, output) after each forward. What it returns replaces the output."""
+        """Call hook(module, inputs, output) after each forward.
+
+        What it returns replaces the output.
+        """
         return RemovableHandle(self._forward_hooks, hook)
 
     def train(self, mode: bool = True) -> Self:
         """Tell dropout and batch norm, here and below, whether this is training."""
         if not isinstance(mode, bool):
             raise ValueError(
-                f"train() takes True or False, not {type(mode).__name__}: it sets a mode, and runs no training"
+                f"train() takes True or False, not {type(mode).__name__}: it sets a mode, and "
+                "runs no training"
             )
         self.training = mode
         for child in self.children():
@@ -164,11 +159,13 @@ class Module:
         kind = {"_parameters": Parameter, "_buffers": Tensor, "_modules": Module}[registry]
         if not (value is None or isinstance(value, kind)):
             raise TypeError(
-                f"cannot assign {type(value).__name__} as {name!r}: expected {kind.__name__} or None"
+                f"cannot assign {type(value).__name__} as {name!r}: expected {kind.__name__} or "
+                "None"
             )
         if name not in self.__dict__[registry] and (not name or "." in name or hasattr(self, name)):
             raise KeyError(
-                f"{name!r} cannot name a {kind.__name__}: it is empty, has a dot, or is already an attribute"
+                f"{name!r} cannot name a {kind.__name__}: it is empty, has a dot, or is already "
+                "an attribute"
             )
         self.__dict__[registry][name] = value
 
@@ -176,7 +173,9 @@ class Module:
         self._register("_parameters", name, param)
 
     def register_buffer(self, name: str, tensor: Tensor | None, persistent: bool = True) -> None:
-        """Keep a tensor that is part of the model's state but is not learnt, such as a running mean."""
+        """Keep a tensor that is part of the model's state but is not learnt, such as a running
+        mean.
+        """
         self._register("_buffers", name, tensor)
         self._transient.discard(name) if persistent else self._transient.add(name)
 
@@ -306,7 +305,10 @@ class Module:
     # Saving and loading
 
     def state_dict(self, *, prefix: str = "", keep_vars: bool = False) -> OrderedDict[str, Tensor]:
-        """The parameters and buffers by name. They share the model's memory: deepcopy it for a snapshot."""
+        """The parameters and buffers by name.
+
+        They share the model's memory: deepcopy it for a snapshot.
+        """
         return OrderedDict(
             (
                 prefix + _joined(path, name),
@@ -323,45 +325,7 @@ class Module:
         self, state_dict: Mapping[str, Tensor], strict: bool = True
     ) -> IncompatibleKeys:
         """Copy in what `state_dict` returned. If anything does not fit, nothing is changed."""
-        if not isinstance(state_dict, Mapping):
-            raise TypeError(
-                f"load_state_dict expects a dict, but got {type(state_dict).__name__}: for a file, pass torch.load(path)"
-            )
-        own = self.state_dict(keep_vars=True)
-        # Files from before batch norm counted its batches are still whole.
-        missing = [
-            name
-            for name in own
-            if name not in state_dict and not name.endswith("num_batches_tracked")
-        ]
-        keys = IncompatibleKeys(missing, [name for name in state_dict if name not in own])
-        faults = [
-            f"{kind} key(s) in state_dict: {', '.join(map(repr, names))}"
-            for kind, names in zip(("Missing", "Unexpected"), keys, strict=True)
-            if names and strict
-        ]
-        pairs = {
-            name: (tensor, state_dict[name]) for name, tensor in own.items() if name in state_dict
-        }
-        for name, (tensor, saved) in pairs.items():
-            if not isinstance(saved, Tensor) or isinstance(saved, UninitializedParameter):
-                faults.append(f"{name} must be a tensor, but is {type(saved).__name__}")
-            elif not isinstance(tensor, UninitializedParameter) and saved.shape != tensor.shape:
-                faults.append(
-                    f"size mismatch for {name}: it was saved with shape {tuple(saved.shape)}, but the model's is {tuple(tensor.shape)}"
-                )
-            elif not tensor._is_writable():
-                faults.append(f"{name} is read-only or expanded in the model, so cannot be written")
-        if faults:
-            raise RuntimeError(
-                "\n\t".join([f"Error(s) in loading state_dict for {type(self).__name__}:", *faults])
-            )
-        with no_grad():
-            for tensor, saved in pairs.values():
-                if isinstance(tensor, UninitializedParameter):
-                    tensor.materialize(saved.shape)
-                tensor.copy_(saved)
-        return keys
+        return load_into(self.state_dict(keep_vars=True), state_dict, strict, type(self).__name__)
 
     # Printing
 
@@ -397,8 +361,17 @@ def _first_of_each(named: Iterator[tuple[str, Any]]) -> Iterator[tuple[str, Any]
 
 def options(module: Module, *always: str, **unless: Any) -> str:
     """For `extra_repr`: the named attributes, and those that differ from the given defaults."""
-    names = [
-        *always,
-        *(name for name, default in unless.items() if getattr(module, name) != default),
-    ]
-    return ", ".join(f"{name}={getattr(module, name)}" for name in names)
+    values = {name: getattr(module, name) for name in (*always, *unless)}
+    if "bias" in values and "bias" in module._parameters:  # shown as whether there is one
+        values["bias"] = module.bias is not None
+    return listed(
+        *(
+            f"{name}={value}"
+            for name, value in values.items()
+            if name in always or value != unless[name]
+        )
+    )
+
+
+def listed(*parts: Any) -> str:
+    return ", ".join(filter(None, map(str, parts)))

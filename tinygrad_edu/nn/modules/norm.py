@@ -9,7 +9,7 @@ from ...functions.calling import to_ints
 from .. import functional as F
 from .. import init
 from ..parameter import Parameter
-from .module import Module, Registered, options
+from .module import Module, Registered, listed, options
 
 
 class _Norm(Module):
@@ -71,11 +71,13 @@ class _BatchNorm(_Norm):
     def forward(self, input: Tensor) -> Tensor:
         if isinstance(input, Tensor) and input.ndim not in self.ranks:
             raise ValueError(
-                f"{type(self).__name__}: expected {' or '.join(f'{rank}D' for rank in self.ranks)} input, but got shape {tuple(input.shape)}"
+                f"{type(self).__name__}: expected "
+                f"{' or '.join(f'{rank}D' for rank in self.ranks)} input, but got shape "
+                f"{tuple(input.shape)}"
             )
         batches = self.num_batches_tracked
         updating = self.training and self.track_running_stats and batches is not None
-        running = (
+        mean, var = (
             (self.running_mean, self.running_var) if updating or not self.training else (None, None)
         )
         momentum = self.momentum
@@ -83,10 +85,11 @@ class _BatchNorm(_Norm):
             momentum = 1 / (batches.item() + 1) if updating else 0
         output = F.batch_norm(
             input,
-            *running,
+            mean,
+            var,
             self.weight,
             self.bias,
-            self.training or running[0] is None,
+            self.training or mean is None,
             momentum,
             self.eps,
         )
@@ -95,7 +98,8 @@ class _BatchNorm(_Norm):
         return output
 
     def extra_repr(self) -> str:
-        return f"{self.num_features}, {options(self, 'eps', 'momentum', 'affine')}, bias={self.bias is not None}, {options(self, 'track_running_stats')}"
+        names = "eps", "momentum", "affine", "bias", "track_running_stats"
+        return listed(self.num_features, options(self, *names))
 
 
 class BatchNorm1d(_BatchNorm):
@@ -132,7 +136,7 @@ class LayerNorm(_Norm):
         return F.layer_norm(input, self.normalized_shape, self.weight, self.bias, self.eps)
 
     def extra_repr(self) -> str:
-        return f"{self.normalized_shape}, {options(self, 'eps', 'elementwise_affine')}, bias={self.bias is not None}"
+        return listed(self.normalized_shape, options(self, "eps", "elementwise_affine", "bias"))
 
 
 class GroupNorm(_Norm):
@@ -160,4 +164,4 @@ class GroupNorm(_Norm):
         return F.group_norm(input, self.num_groups, self.weight, self.bias, self.eps)
 
     def extra_repr(self) -> str:
-        return f"{self.num_groups}, {self.num_channels}, {options(self, 'eps', 'affine')}, bias={self.bias is not None}"
+        return listed(self.num_groups, self.num_channels, options(self, "eps", "affine", "bias"))

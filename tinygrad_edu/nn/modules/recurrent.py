@@ -15,7 +15,7 @@ from .. import functional as F
 from .. import init
 from ..functional.activation import check_probability
 from ..parameter import Parameter
-from .module import Module, options
+from .module import Module, listed, options
 
 State = tuple[Tensor, ...]  # (h,), or for an LSTM (h, c)
 _NAMES = ("weight_ih", "weight_hh", "bias_ih", "bias_hh")
@@ -50,7 +50,8 @@ class _Recurrent(Module):
         name = type(self).__name__
         if x.ndim not in ranks or x.shape[-1] != self.input_size:
             raise RuntimeError(
-                f"{name}: expected a {ranks[0]}-d or {ranks[1]}-d input that ends in input_size={self.input_size}, but got shape {tuple(x.shape)}"
+                f"{name}: expected a {ranks[0]}-d or {ranks[1]}-d input that ends in "
+                f"input_size={self.input_size}, but got shape {tuple(x.shape)}"
             )
         if given is None:
             return (x.new_zeros(shape),) * self.states
@@ -58,7 +59,8 @@ class _Recurrent(Module):
         if [tuple(part.shape) for part in state] != [shape] * self.states:
             expected = "a pair (h, c), each" if self.states == 2 else "a hidden state"
             raise RuntimeError(
-                f"{name}: expected {expected} of shape {shape}, but got {[tuple(part.shape) for part in state]}"
+                f"{name}: expected {expected} of shape {shape}, but got "
+                f"{[tuple(part.shape) for part in state]}"
             )
         same_dtype(x, *state)
         return state
@@ -87,7 +89,7 @@ class _Recurrent(Module):
         shown = options(
             self, **{name: value for name, value in defaults.items() if hasattr(self, name)}
         )
-        return f"{self.input_size}, {self.hidden_size}, {shown}".rstrip(", ")
+        return listed(self.input_size, self.hidden_size, shown)
 
 
 class _Elman(_Recurrent):
@@ -198,7 +200,8 @@ class _Layers(_Recurrent):
         first = self._first_state(input, hx, shape, (2, 3))
         if not len(x):
             raise RuntimeError(
-                f"{type(self).__name__}: the sequence must not be empty, but the input has shape {tuple(input.shape)}"
+                f"{type(self).__name__}: the sequence must not be empty, but the input has shape "
+                f"{tuple(input.shape)}"
             )
         if not batched:
             x, first = x.unsqueeze(1), tuple(part.unsqueeze(1) for part in first)
@@ -248,7 +251,7 @@ class RNNCell(_Elman, _Cell):
         super().__init__(input_size, hidden_size, bias, **kwargs)
 
     def extra_repr(self) -> str:
-        return f"{super().extra_repr()}, {options(self, nonlinearity='tanh')}".rstrip(", ")
+        return listed(super().extra_repr(), options(self, nonlinearity="tanh"))
 
 
 class GRU(_Gru, _Layers):

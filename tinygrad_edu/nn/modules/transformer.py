@@ -74,7 +74,7 @@ class _Layer(Module):
 
     def _blocks(self, x: Tensor, *attentions: Callable[[Tensor], Tensor]) -> Tensor:
         def mlp(x: Tensor) -> Tensor:
-            return self.linear2(self.dropout(self.activation(self.linear1(x))))  # type: ignore[no-any-return]
+            return self.linear2(self.dropout(self.activation(self.linear1(x))))
 
         for i, block in enumerate((*attentions, mlp), 1):
             norm, drop = self._modules[f"norm{i}"], self._modules[f"dropout{i}"]
@@ -95,7 +95,7 @@ def _attend(
             need_weights=False,
             attn_mask=mask,
             is_causal=bool(is_causal),
-        )[0]  # type: ignore[no-any-return]
+        )[0]
 
     return attend
 
@@ -297,7 +297,7 @@ class Transformer(Module):
             memory_key_padding_mask,
             tgt_is_causal,
             memory_is_causal,
-        )  # type: ignore[no-any-return]
+        )
 
     @staticmethod
     def generate_square_subsequent_mask(sz: int, device: Any = None, dtype: Any = None) -> Tensor:

@@ -27,7 +27,10 @@ def clip_grad_norm_(
     error_if_nonfinite: bool = False,
     foreach: bool | None = None,
 ) -> Tensor:
-    """Scale the gradients down so that together their norm is at most `max_norm`. Returns what it was."""
+    """Scale the gradients down so that together their norm is at most `max_norm`.
+
+    Returns what it was.
+    """
     gradients, order = _gradients(parameters), float(norm_type)
     if not gradients:
         return tensor(0.0)

@@ -17,7 +17,9 @@ __all__ = ["DataLoader", "Dataset", "default_collate", "get_worker_info"]
 
 
 def default_collate(batch: Sequence[Any]) -> Any:
-    """Stack a list of examples into tensors, keeping each example's structure of tuples and dicts."""
+    """Stack a list of examples into tensors, keeping each example's structure of tuples
+    and dicts.
+    """
     first = batch[0]
     if isinstance(first, Tensor):
         return stack(list(batch))
@@ -32,13 +34,14 @@ def default_collate(batch: Sequence[Any]) -> Any:
     if isinstance(first, Sequence):
         if len(lengths := set(map(len, batch))) > 1:
             raise RuntimeError(
-                f"each element in a batch should be of equal size, but got lengths {sorted(lengths)}: pad them in a collate_fn"
+                "each element in a batch should be of equal size, but got lengths "
+                f"{sorted(lengths)}: pad them in a collate_fn"
             )
         columns = [default_collate(column) for column in zip(*batch, strict=True)]
         return type(first)(*columns) if hasattr(first, "_fields") else columns
     raise TypeError(
-        f"a batch must contain tensors, arrays, numbers, dicts or lists, but found {type(first).__name__}. "
-        "For images, give the dataset transform=ToTensor()"
+        "a batch must contain tensors, arrays, numbers, dicts or lists, but found "
+        f"{type(first).__name__}. For images, give the dataset transform=ToTensor()"
     )
 
 
@@ -55,7 +58,10 @@ def get_worker_info() -> None:
 
 
 class DataLoader(Generic[Example]):
-    """Iterates over a dataset in batches. The options for workers and pinning are accepted and change nothing."""
+    """Iterates over a dataset in batches.
+
+    The options for workers and pinning are accepted and change nothing.
+    """
 
     def __init__(
         self,
@@ -79,7 +85,8 @@ class DataLoader(Generic[Example]):
         streamed = isinstance(dataset, IterableDataset)
         if bool(shuffle) + (sampler is not None) + (batch_sampler is not None) + streamed > 1:
             raise ValueError(
-                "shuffle, sampler, batch_sampler and an IterableDataset each set the order, so are mutually exclusive"
+                "shuffle, sampler, batch_sampler and an IterableDataset each set the order, so "
+                "are mutually exclusive"
             )
         if batch_sampler is not None and (batch_size != 1 or drop_last):
             raise ValueError("batch_sampler is mutually exclusive with batch_size and drop_last")

@@ -92,9 +92,13 @@ class CIFAR10(InMemory):
         try:
             with tarfile.open(archive) as tar:
                 for member in tar:
-                    if member.name in names and member.isfile():
+                    if (
+                        member.name in names
+                        and member.isfile()
+                        and (source := tar.extractfile(member))
+                    ):
                         with replacing(folder / names[member.name]) as file:
-                            shutil.copyfileobj(tar.extractfile(member), file)  # type: ignore[misc]
+                            shutil.copyfileobj(source, file)
         except (tarfile.TarError, EOFError, zlib.error) as error:
             raise damaged(archive, f"it is truncated, or not a tar archive ({error})") from None
 

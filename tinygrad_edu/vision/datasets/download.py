@@ -10,7 +10,10 @@ from ..._files import replacing
 
 
 def fetch(mirrors: Sequence[str], path: Path, md5: str) -> None:
-    """Download `path.name` from the first mirror that has it whole. Only a checked file gets its name."""
+    """Download `path.name` from the first mirror that has it whole.
+
+    Only a checked file gets its name.
+    """
     from tqdm.auto import tqdm  # slow to import, and seldom needed
 
     failures = []

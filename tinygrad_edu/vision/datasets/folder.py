@@ -41,7 +41,9 @@ def _files(folder: str) -> Iterator[str]:
 
 
 class ImageFolder(VisionDataset):
-    """Reads root/cat/1.png, root/dog/2.jpg, ... The classes are numbered in the order of their names."""
+    """Reads root/cat/1.png, root/dog/2.jpg, ... The classes are numbered in the order of their
+    names.
+    """
 
     def __init__(
         self,
@@ -58,7 +60,8 @@ class ImageFolder(VisionDataset):
         )
         if not self.classes:
             raise FileNotFoundError(
-                f"found no class folder in {self.root}: put the images of each class in a folder of their own"
+                f"found no class folder in {self.root}: put the images of each class in a folder "
+                "of their own"
             )
         self.loader, self.class_to_idx = loader, {name: i for i, name in enumerate(self.classes)}
         wanted = is_valid_file or (lambda path: path.lower().endswith(EXTENSIONS))
@@ -73,7 +76,8 @@ class ImageFolder(VisionDataset):
             empty := set(self.classes) - {self.classes[label] for label in self.targets}
         ):
             raise FileNotFoundError(
-                f"found no image for the classes {sorted(empty)} in {self.root}. The extensions looked for are {', '.join(EXTENSIONS)}"
+                f"found no image for the classes {sorted(empty)} in {self.root}. The extensions "
+                f"looked for are {', '.join(EXTENSIONS)}"
             )
 
     def __len__(self) -> int:

@@ -21,7 +21,7 @@ def read_idx(path: Path, ndim: int) -> Array:
     with path.open("rb") as file:
         zipped, length = file.read(2) == b"\x1f\x8b", file.seek(0, io.SEEK_END)
         file.seek(0)
-        stream: Any = gzip.open(file) if zipped else file
+        stream: Any = gzip.GzipFile(fileobj=file) if zipped else file
         try:
             magic, *shape = struct.unpack(f">{1 + ndim}I", stream.read(4 + 4 * ndim))
             if magic != 0x800 + ndim:
@@ -33,7 +33,8 @@ def read_idx(path: Path, ndim: int) -> Array:
                     content += chunk
             if len(content) != size:
                 raise ValueError(
-                    f"its header claims shape {tuple(shape)}, but it holds {'more' if len(content) > size else 'less'} data"
+                    f"its header claims shape {tuple(shape)}, but it holds "
+                    f"{'more' if len(content) > size else 'less'} data"
                 )
             return np.frombuffer(content, np.uint8).reshape(shape)
         except (ValueError, gzip.BadGzipFile, zlib.error) as error:
@@ -92,7 +93,8 @@ class MNIST(InMemory):
         if len(images) != len(labels) or labels.max(initial=0) >= len(self.classes):
             raise damaged(
                 label_file,
-                f"it does not hold a class from 0 to 9 for each of the {len(images)} images in {image_file.name}",
+                f"it does not hold a class from 0 to 9 for each of the {len(images)} images in "
+                f"{image_file.name}",
             )
         return wrap(images), wrap(labels.astype(np.int64))
 

@@ -1,4 +1,7 @@
-"""Transforms of Pillow images and of (channels, height, width) tensors. Random ones draw as torchvision's do."""
+"""Transforms of Pillow images and of (channels, height, width) tensors.
+
+Random ones draw as torchvision's do.
+"""
 
 from ..._errors import missing
 from . import functional

@@ -1,4 +1,7 @@
-"""The transforms as plain functions. An image is Pillow's, or a tensor that ends in (height, width)."""
+"""The transforms as plain functions.
+
+An image is Pillow's, or a tensor that ends in (height, width).
+"""
 
 import enum
 from collections.abc import Sequence
@@ -60,11 +63,11 @@ def scaled(pixels: Array) -> Array:
 
 
 def to_tensor(pic: Any) -> Tensor:
-    return wrap(scaled(_pixels(pic)))  # type: ignore[no-any-return]
+    return wrap(scaled(_pixels(pic)))
 
 
 def pil_to_tensor(pic: Any) -> Tensor:
-    return wrap(_pixels(pic).transpose(2, 0, 1).copy())  # type: ignore[no-any-return]
+    return wrap(_pixels(pic).transpose(2, 0, 1).copy())
 
 
 def to_pil_image(pic: Any, mode: str | None = None) -> Any:
@@ -88,12 +91,14 @@ def channel_statistics(
 ) -> tuple[Array, Array]:
     if dtype.kind != "f" or len(shape) < 3:
         raise TypeError(
-            f"Normalize takes a float tensor of shape (channels, height, width), but got {dtype} of shape {tuple(shape)}"
+            f"Normalize takes a float tensor of shape (channels, height, width), but got {dtype} "
+            f"of shape {tuple(shape)}"
         )
     mean, std = (np.asarray(values, dtype).reshape(-1, 1, 1) for values in (mean, std))
     if not {len(mean), len(std)} <= {1, shape[-3]} or not std.all():
         raise RuntimeError(
-            f"Normalize needs a mean and a nonzero std for each of the image's {shape[-3]} channels, but got {mean.ravel()} and {std.ravel()}"
+            f"Normalize needs a mean and a nonzero std for each of the image's {shape[-3]} "
+            f"channels, but got {mean.ravel()} and {std.ravel()}"
         )
     return mean, std
 
@@ -112,7 +117,8 @@ def get_image_size(img: Any) -> list[int]:
     """[width, height]"""
     if not (isinstance(img, Tensor) or hasattr(img, "getbands")):
         raise TypeError(
-            f"expected a PIL image or a tensor, but got {type(img).__name__}: for an array, put ToPILImage() first"
+            f"expected a PIL image or a tensor, but got {type(img).__name__}: for an array, put "
+            "ToPILImage() first"
         )
     return [img.shape[-1], img.shape[-2]] if isinstance(img, Tensor) else list(img.size)
 
@@ -169,11 +175,11 @@ def center_crop(img: Any, output_size: Sizes) -> Any:
     return crop(img, top, left, height, width)
 
 
-def pad(img: Any, padding: Sizes, fill: Any = 0, padding_mode: str = "constant") -> Any:
+def pad(img: Any, padding: Any, fill: Any = 0, padding_mode: Any = "constant") -> Any:
     """`padding` is one number, (left and right, top and bottom), or (left, top, right, bottom)."""
     left, top, right, bottom = per_axis(
         tuple(padding) * 2 if np.size(padding) == 2 else padding, 4, "padding"
-    )  # type: ignore[arg-type]
+    )
     width, height = get_image_size(img)
     if padding_mode == "constant" and isinstance(img, Tensor):
         return F.pad(img, (left, right, top, bottom), value=fill)
@@ -188,7 +194,7 @@ def pad(img: Any, padding: Sizes, fill: Any = 0, padding_mode: str = "constant")
     rows, columns = (
         np.pad(np.arange(side), ends, padding_mode)
         for side, ends in ((height, (top, bottom)), (width, (left, right)))
-    )  # type: ignore[call-overload]
+    )
     if isinstance(img, Tensor):
         return img[..., rows[:, None], columns]
     padded = _pillow().fromarray(np.asarray(img)[rows[:, None], columns])

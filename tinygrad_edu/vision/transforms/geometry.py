@@ -38,7 +38,8 @@ class Resize(Module):
         return functional.resize(img, self.size, self.interpolation, antialias=self.antialias)
 
     def extra_repr(self) -> str:
-        return f"size={self.size}, interpolation={getattr(self.interpolation, 'value', self.interpolation)}, max_size=None, antialias={self.antialias}"
+        mode = getattr(self.interpolation, "value", self.interpolation)
+        return f"size={self.size}, interpolation={mode}, max_size=None, antialias={self.antialias}"
 
 
 class CenterCrop(Module):
@@ -95,7 +96,8 @@ class RandomCrop(Module):
         if any(lacking):
             if not self.pad_if_needed:
                 raise ValueError(
-                    f"the crop size {self.size} is larger than the image, {tuple(get_image_size(img)[::-1])}"
+                    f"the crop size {self.size} is larger than the image, "
+                    f"{tuple(get_image_size(img)[::-1])}"
                 )
             img = functional.pad(img, lacking, self.fill, self.padding_mode)
         (width, height), (tall, wide) = get_image_size(img), self.size

@@ -89,8 +89,11 @@ class Grayscale(Module):
 
 
 def on_batch(transform: Any, images: Array) -> Array | None:
-    """The same numbers for a whole batch of bytes at once, if `transform` is ToTensor and any Normalize."""
-    first, *rest = (type(transform) is Compose and transform.transforms) or [transform]
+    """The same numbers for a whole batch of bytes at once, if `transform` is ToTensor and any
+    Normalize.
+    """
+    steps: Any = (type(transform) is Compose and transform.transforms) or [transform]
+    first, *rest = steps
     if (
         type(first) is not ToTensor
         or any(type(step) is not Normalize for step in rest)

@@ -249,7 +249,8 @@ def machine():
     cpuinfo = Path("/proc/cpuinfo")
     named = re.search(r"model name\s*: (.*)", cpuinfo.read_text()) if cpuinfo.exists() else None
 
-    return f"{named[1] if named else platform.processor()} ({TARGET[1]}, {8 * VECTOR_BYTES}-bit vectors), {get_num_threads()} threads"
+    name = named[1] if named else platform.processor()
+    return f"{name} ({TARGET[1]}, {8 * VECTOR_BYTES}-bit vectors), {get_num_threads()} threads"
 
 
 def setting(rounds, chart):
@@ -257,7 +258,8 @@ def setting(rounds, chart):
         name for name in ("numpy", "numba", "torch", *PEERS) if importlib.util.find_spec(name)
     ]
     versions = ", ".join(f"{name} {importlib.metadata.version(name)}" for name in installed)
-    return f"{machine()}; {platform.system()}, Python {platform.python_version()}, {versions}; {rounds} rounds."
+    system = f"{platform.system()}, Python {platform.python_version()}"
+    return f"{machine()}; {system}, {versions}; {rounds} rounds."
 
 
 SECTIONS = {section.__name__: section for section in (setting, steps, others, ops)}

@@ -15,7 +15,6 @@ from .worker import median_ms, seconds
 WINDOW = kernels.Window((3, 3), (1, 1), (0, 0))
 
 
-# --8<-- [start:loops]
 def six_loops(x, w):
     """x is (channels, height, width), and w is (filters, channels, 3, 3)."""
     y = np.zeros((len(w), x.shape[1] - 2, x.shape[2] - 2), np.float32)
@@ -29,10 +28,6 @@ def six_loops(x, w):
     return y
 
 
-# --8<-- [end:loops]
-
-
-# --8<-- [start:channels_last]
 @numba.njit(fastmath={"reassoc", "contract"})
 def channels_last(x, w):
     """x is (height, width, channels), and w is (3, 3, channels, filters)."""
@@ -43,9 +38,6 @@ def channels_last(x, w):
             for f in range(w.shape[3]):  # neighbours in memory, so one instruction does several
                 y[row, column, f] += pixel * w[i, j, c, f]
     return y
-
-
-# --8<-- [end:channels_last]
 
 
 def library(x, w, threads, use_winograd):

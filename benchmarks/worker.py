@@ -34,6 +34,13 @@ def median_ms(function, budget):
     return 1e3 * statistics.median(times)
 
 
+def peak_memory():
+    """In MiB. On Linux, getrusage would count the parent process's peak too."""
+    if sys.platform == "darwin":
+        return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
+    return int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]) / 2**10
+
+
 def step(framework, name, tuned=False, scale=1):
     workload = models.WORKLOADS[name]
     if framework in ("jax", "mygrad"):
@@ -41,10 +48,7 @@ def step(framework, name, tuned=False, scale=1):
     else:
         run = models.training_step(importlib.import_module(framework), workload, tuned, scale)
     losses, ms = [run() for _ in range(3)], median_ms(run, 1)
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2 ** (
-        20 if sys.platform == "darwin" else 10
-    )
-    return {"losses": losses, "ms": ms, "MiB": peak}
+    return {"losses": losses, "ms": ms, "MiB": peak_memory()}
 
 
 def ops(framework, tuned):

@@ -252,7 +252,7 @@ def reduction(
 reduction("sum", "Sum", dtypes=ALL)
 reduction("mean", "Mean", dtypes=NUMBERS)
 reduction("prod", dtypes=NUMBERS, several=False)
-for name in ["var", "std", "var_mean"]:
+for name in ["var", "std", "var_mean", "std_mean"]:
     reduction(name, side=1, correction=0)
 reduction("var unbiased", side=2, several=False, optional=False)
 reduction("norm")

@@ -32,13 +32,17 @@ x.max(1).values, x.min(dim=0).indices, repr(x.max(1)), repr(i.sort()), m.where(x
 i / 2, i // 2, -i % 2, i * 0.5, 2**i, 7 // (i + 1), ~(i > 0), (i > 0) & (i < 2), (i > 0) + (i > 1), i == None, x + np.ones(3), i.byte() - 1, i.clamp(max=0.5), i.byte().clamp(min=0.5)
 np.sin(x), np.asarray(x), np.array([x.sum(), x.max()]), np.stack([i, i]), np.argmax(i.numpy())
 x.clone().unsqueeze_(0).squeeze_(), x.clone().t_(), x.clone().fill_(2).sub_(1, alpha=3), x.clone().clamp_(0, 1), x.clone().masked_fill_(x > 1, 0), m.zeros(3, 3).scatter_(1, i[:, None], 1)
+m.zeros(4).scatter_(dim=0, index=m.tensor(2), value=1), x[0].gather(0, i[1]), x.clone().add_(-0.1, x), m.sub(1, x), m.std_mean(x, 1), x.nbytes, x.itemsize
+m.nn.init.xavier_uniform(x), m.nn.Linear(1, 1).type(m.DoubleTensor).weight.dtype is m.float64, m.nn.modules.Linear is m.nn.Linear, type((x.requires_grad_() * 2).grad_fn).__name__
 m.finfo(m.float32).min, m.finfo(m.double).eps, m.iinfo(m.int8).max, m.linalg.norm(x), m.linalg.norm(x, 1, dim=1), m.is_tensor(x), m.numel(x), m.pi
 m.cuda.is_available(), m.cuda.device_count(), m.cuda.manual_seed_all(1), m.backends.mps.is_available(), m.accelerator.is_available(), m.accelerator.current_accelerator()
 m.autograd.Variable(x, requires_grad=True), isinstance(x, m.autograd.Variable), copy.deepcopy(x.requires_grad_()), pickle.loads(pickle.dumps(x))
 """.strip().splitlines()
 
 
-@pytest.mark.filterwarnings("ignore::UserWarning", "ignore::DeprecationWarning")
+@pytest.mark.filterwarnings(
+    "ignore::UserWarning", "ignore::DeprecationWarning", "ignore::FutureWarning"
+)
 @pytest.mark.parametrize("source", EXPRESSIONS, ids=lambda source: source[:40])
 def test_expression(source):
     agree(

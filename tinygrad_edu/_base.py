@@ -7,6 +7,7 @@ from __future__ import annotations
 import copy
 import weakref
 from collections.abc import Callable, Iterator
+from types import NoneType
 from typing import Any, Self
 
 import numpy as np
@@ -57,6 +58,14 @@ class TensorBase(Tracked):
         return self._array.size
 
     ndimension, nelement = dim, numel
+
+    @property
+    def itemsize(self) -> int:
+        return self._array.itemsize
+
+    @property
+    def nbytes(self) -> int:
+        return self._array.nbytes
 
     def element_size(self) -> int:
         return self._array.itemsize
@@ -111,11 +120,11 @@ class TensorBase(Tracked):
     def grad_fn(self) -> Node | None:
         """The node that computes this tensor's part of the chain rule; None for a leaf."""
         node = node_of(self)
-        return None if type(node) is Leaf else node
+        return None if node is None or type(node) is Leaf else node.presented()
 
     @property
     def is_leaf(self) -> bool:
-        return self.grad_fn is None
+        return type(node_of(self)) in (Leaf, NoneType)
 
     @property
     def grad(self) -> Any:
@@ -169,7 +178,7 @@ class TensorBase(Tracked):
 
     @property
     def retains_grad(self) -> bool:
-        return self.grad_fn is not None and self._node.keeper is not None
+        return not self.is_leaf and self._node.keeper is not None
 
     def register_hook(self, hook: Callable[[Any], Any]) -> gradients.RemovableHandle:
         """Call hook(gradient) during backward.

@@ -26,3 +26,10 @@ class Variable(metaclass=_IsAnyTensor):
 
     def __new__(cls, data: Any, requires_grad: bool = False) -> Any:
         return data.detach().requires_grad_(requires_grad)
+
+
+__all__ = [
+    "Function", "GradcheckError", "Op", "Variable", "View", "backward", "detect_anomaly",
+    "enable_grad", "function", "grad", "gradcheck", "gradgradcheck", "inference_mode",
+    "is_grad_enabled", "no_grad", "set_detect_anomaly", "set_grad_enabled",
+]  # fmt: skip

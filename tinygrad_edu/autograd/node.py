@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import itertools
 import weakref
 from collections.abc import Callable, Sequence
@@ -115,14 +116,25 @@ class Node:
     def name(self) -> str:
         return self.label or f"{self.recipe.op.__name__}Backward0"
 
+    def presented(self) -> Node:
+        """This node, with a class of its own name: scripts that draw graphs read that."""
+        if type(self) is Node:
+            self.__class__ = _named(self.name())
+        return self
+
     @property
     def next_functions(self) -> tuple[tuple[Node | None, int], ...]:
         """(node, 0) for each input that could have a gradient, as PyTorch lists them."""
         edges = [self.edges[place] for place in self.recipe.operands] or filter(None, self.edges)
-        return tuple((edge, 0) for edge in edges)
+        return tuple((edge and edge.presented(), 0) for edge in edges)
 
     def __repr__(self) -> str:
         return f"<{self.name()} object at {id(self):#x}>"
+
+
+@functools.cache
+def _named(name: str) -> type[Node]:
+    return type(name, (Node,), {"__slots__": ()})
 
 
 class Leaf(Node):

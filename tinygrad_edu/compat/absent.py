@@ -24,11 +24,11 @@ hypot_ i0 i0_ igamma igamma_ igammac igammac_ index_copy index_copy_ index_fill 
 index_put index_put_ index_reduce index_reduce_ inner int_repr inverse ipu is_coalesced is_complex
 is_conj is_distributed is_inference is_ipu is_maia is_mkldnn is_mtia is_neg is_nested is_nonzero
 is_same_size is_set_to is_shared is_signed is_sparse_csr is_vulkan is_xla isneginf isposinf isreal
-istft itemsize kron kthvalue lcm lcm_ ldexp ldexp_ le_ less less_ less_equal less_equal_ lgamma
+istft kron kthvalue lcm lcm_ ldexp ldexp_ le_ less less_ less_equal less_equal_ lgamma
 lgamma_ log10_ log1p_ log2_ log_normal_ logaddexp logaddexp2 logcumsumexp logdet logical_and_
 logical_not_ logical_or_ logical_xor_ logit logit_ lstsq lt_ lu lu_solve mH map2_ map_
 masked_scatter masked_scatter_ matrix_exp matrix_power mode module_load moveaxis msort mtia
-multiply_ mvlgamma mvlgamma_ nan_to_num_ nanmean nanmedian nanquantile nansum narrow_copy nbytes
+multiply_ mvlgamma mvlgamma_ nan_to_num_ nanmean nanmedian nanquantile nansum narrow_copy
 ne_ negative negative_ new_empty_strided nextafter nextafter_ nonzero_static not_equal not_equal_
 orgqr ormqr output_nr pinverse polygamma polygamma_ positive prelu put_ q_per_channel_axis
 q_per_channel_scales q_per_channel_zero_points q_scale q_zero_point qr qscheme quantile rad2deg

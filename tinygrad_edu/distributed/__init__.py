@@ -20,3 +20,10 @@ from .parallel import DistributedDataParallel
 from .sampler import DistributedSampler
 
 __getattr__ = missing("torch.distributed")
+
+
+__all__ = [
+    "DistributedDataParallel", "DistributedSampler", "ReduceOp", "all_gather_object", "all_reduce",
+    "barrier", "broadcast", "destroy_process_group", "get_rank", "get_world_size",
+    "init_process_group", "is_available", "is_initialized",
+]  # fmt: skip

@@ -34,6 +34,8 @@ def checked_indices(index: Tensor, size: int, error: type[Exception] = IndexErro
 def _key(x: Tensor, dim: int, index: Tensor) -> Key:
     """The key that reads x at each element's own position, except along `dim`."""
     axis = to_axis(dim, x.ndim)
+    if x.ndim == 1 and not index.ndim:
+        return checked_indices(index, len(x), RuntimeError), ...
     if (
         x.ndim != index.ndim
         or not x.ndim
@@ -66,7 +68,7 @@ def _source(x: Tensor, index: Tensor, src: Any) -> Any:
             f"`src` of shape {src._array.shape} must be as large as the index of shape "
             f"{tuple(index.shape)}"
         )
-    return ops.Slice.apply(src, tuple(map(slice, index.shape)))
+    return ops.Slice.apply(src, (*map(slice, index.shape), ...))
 
 
 @api

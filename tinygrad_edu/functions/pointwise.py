@@ -70,14 +70,18 @@ def _scaled(x: Any, factor: float) -> Any:
 
 
 @api
-def add(input: Tensor, other: Operand, *, alpha: float = 1) -> Tensor:
+def add(input: Operand, other: Operand, *older: Tensor, alpha: float = 1) -> Tensor:
     """input + alpha * other"""
+    _some_tensor(input, other)
+    if older:  # add(input, alpha, other), as scripts once wrote it
+        alpha, (other,) = float(other), older
     return ops.Add.apply(input, _scaled(other, alpha))
 
 
 @api
-def sub(input: Tensor, other: Operand, *, alpha: float = 1) -> Tensor:
+def sub(input: Operand, other: Operand, *, alpha: float = 1) -> Tensor:
     """input - alpha * other"""
+    _some_tensor(input, other)
     return ops.Sub.apply(input, _scaled(other, alpha))
 
 

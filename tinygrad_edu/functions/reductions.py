@@ -105,6 +105,13 @@ def var_mean(
     )
 
 
+@api
+def std_mean(input: Tensor, dim: Dims = None, *args: Any, **options: Any) -> tuple[Tensor, Tensor]:
+    """(std, mean), with the arguments of `var_mean`."""
+    variance, average = var_mean(input, dim, *args, **options)
+    return _root(variance, 2), average
+
+
 def _root(x: Tensor, degree: float) -> Tensor:
     """x ** (1 / degree), with a slope of 0 at 0 in place of an infinite one."""
     zero = x == 0

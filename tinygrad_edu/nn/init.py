@@ -174,3 +174,10 @@ def orthogonal_(tensor: Tensor, gain: float = 1, generator: Generator | None = N
     q, r = np.linalg.qr(noise.T if wide else noise)
     q *= np.sign(np.diag(r)) * gain
     return tensor.copy_(from_numpy(q.T if wide else q).reshape(tensor.shape))
+
+
+__all__ = [
+    "calculate_gain", "constant_", "eye_", "kaiming_normal_", "kaiming_uniform_", "normal_",
+    "ones_", "orthogonal_", "trunc_normal_", "uniform_", "xavier_normal_", "xavier_uniform_",
+    "zeros_",
+]  # fmt: skip

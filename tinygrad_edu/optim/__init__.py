@@ -8,3 +8,6 @@ from .optimizer import Optimizer
 from .sgd import SGD
 
 __getattr__ = missing("torch.optim")
+
+
+__all__ = ["Adadelta", "Adagrad", "Adam", "AdamW", "Optimizer", "RMSprop", "SGD", "lr_scheduler"]

@@ -292,3 +292,9 @@ def _for_each_group(value: Any, optimizer: Optimizer) -> list[Any]:
             f"got {len(values)}"
         )
     return values
+
+
+__all__ = [
+    "CosineAnnealingLR", "ExponentialLR", "LRScheduler", "LambdaLR", "MultiStepLR", "OneCycleLR",
+    "ReduceLROnPlateau", "StepLR",
+]  # fmt: skip

@@ -9,3 +9,8 @@ from .explanation import explain
 from .layers import summary
 from .plots import plot_descent, plot_feature_maps, plot_filters, plot_gradients, plot_history
 from .recording import record
+
+__all__ = [
+    "MistakeWarning", "draw", "explain", "plot_descent", "plot_feature_maps", "plot_filters",
+    "plot_gradients", "plot_history", "record", "summary",
+]  # fmt: skip

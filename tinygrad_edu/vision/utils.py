@@ -67,3 +67,6 @@ def save_image(
             .registered_extensions()
             .get(os.path.splitext(fp)[1].lower()),
         )
+
+
+__all__ = ["make_grid", "save_image"]

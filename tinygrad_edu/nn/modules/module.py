@@ -290,6 +290,9 @@ class Module:
                     tensor._grad = tensor._grad.to(tensor.dtype)
         return self
 
+    def type(self, dst_type: Any) -> Self:
+        return self.to(Tensor().type(dst_type).dtype)
+
     def float(self) -> Self:
         return self.to(_dtypes.float32)
 

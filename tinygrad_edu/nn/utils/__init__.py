@@ -58,3 +58,6 @@ def clip_grad_value_(
 def parameters_to_vector(parameters: Iterable[Tensor]) -> Tensor:
     """All the parameters, end to end."""
     return cat([p.reshape(-1) for p in parameters])
+
+
+__all__ = ["clip_grad_norm_", "clip_grad_value_", "parameters_to_vector", "rnn"]

@@ -13,3 +13,10 @@ from .sampler import (
 )
 
 __getattr__ = missing("torch.utils.data")
+
+
+__all__ = [
+    "BatchSampler", "ConcatDataset", "DataLoader", "Dataset", "IterableDataset", "RandomSampler",
+    "Sampler", "SequentialSampler", "Subset", "SubsetRandomSampler", "TensorDataset",
+    "WeightedRandomSampler", "default_collate", "get_worker_info", "random_split",
+]  # fmt: skip

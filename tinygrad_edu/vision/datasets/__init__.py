@@ -6,3 +6,6 @@ from .folder import ImageFolder
 from .mnist import MNIST, FashionMNIST
 
 __getattr__ = missing("torchvision.datasets")
+
+
+__all__ = ["CIFAR10", "FashionMNIST", "ImageFolder", "MNIST"]

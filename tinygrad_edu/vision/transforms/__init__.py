@@ -19,3 +19,10 @@ from .geometry import (
 from .pixels import Compose, Grayscale, Lambda, Normalize, PILToTensor, ToPILImage, ToTensor
 
 __getattr__ = missing("torchvision.transforms")
+
+
+__all__ = [
+    "CenterCrop", "Compose", "Grayscale", "InterpolationMode", "Lambda", "Normalize", "PILToTensor",
+    "Pad", "RandomCrop", "RandomHorizontalFlip", "RandomResizedCrop", "RandomRotation",
+    "RandomVerticalFlip", "Resize", "ToPILImage", "ToTensor", "functional",
+]  # fmt: skip

@@ -250,7 +250,8 @@ def rgb_to_grayscale(img: Any, num_output_channels: int = 1) -> Any:
         raise ValueError(f"num_output_channels should be 1 or 3, not {num_output_channels}")
     if not isinstance(img, Tensor):
         return img.convert("L").convert("RGB" if num_output_channels == 3 else "L")
-    if img.shape[-3] != 1:
-        red, green, blue = img.split(1, -3)
-        img = (0.2989 * red + 0.587 * green + 0.114 * blue).to(img.dtype)
-    return img.repeat_interleave(num_output_channels, -3)
+    if img.shape[-3] == 1:
+        return img.clone()
+    red, green, blue = img.split(1, -3)
+    grey = (0.2989 * red + 0.587 * green + 0.114 * blue).to(img.dtype)
+    return grey.repeat_interleave(num_output_channels, -3)

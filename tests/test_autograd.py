@@ -79,6 +79,20 @@ def test_gradients_share_no_memory(size):
     assert (a.grad.mean(), b.grad.mean(), seed.mean()) == (2, 1, 1)
 
 
+@pytest.mark.parametrize("transposed", [False, True])
+def test_a_large_leafs_grad_is_an_ordinary_array(transposed):
+    def program(m):
+        x, w = m.randn(2, 8, 30, 30), m.randn(8, 8, 1, 1)
+        x = (x.mT if transposed else x).requires_grad_()
+        x.mean().backward()
+        x.grad[0, 0] = 1
+        first, x.grad = x.grad, None
+        (m.nn.functional.conv2d(x, w).sum() + (x * x).sum()).backward()
+        return first, x.grad, transposed or x.grad.is_contiguous()
+
+    agree(program)
+
+
 def test_changing_a_saved_value_raises_and_changes_no_grad():
     w, v, x = leaf(ours, np.ones((2, 2))), leaf(ours, [1.0]), ours.ones(2, 3).double()
     loss = (x.T @ w).sum() + v.sum()

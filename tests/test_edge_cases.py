@@ -145,9 +145,13 @@ def test_batch_norm_finds_a_small_spread_on_a_large_mean(batch):
     )
 
 
-def test_long_float32_sums_keep_their_digits():
-    x = ours.full((300_000, 3), 0.1)
-    np.testing.assert_allclose([*x.sum(0), x.sum() / 3, *x.T.contiguous().sum(1)], 30_000, 1e-6)
+@pytest.mark.parametrize("count", [8_000, 40_000, 300_000])
+def test_long_float32_sums_keep_their_digits(count):
+    x = ours.full((count, 3), 0.1)
+    pooled = F(ours).adaptive_avg_pool2d(x.view(1, -1, 100, 3).permute(0, 3, 1, 2), 1).flatten()
+    np.testing.assert_allclose(
+        [*x.sum(0), x.sum() / 3, *x.T.contiguous().sum(1), *pooled * count], count / 10, 1e-6
+    )
 
 
 LAYOUT = {

@@ -39,6 +39,7 @@ FORMS = {
     "lists": lambda: [X.tolist(), Y.tolist()],
     "a column of int32": lambda: (X, Y.astype(np.int32)[:, None]),
     "examples": lambda: list(zip(X, Y, strict=True)),
+    "examples of lists": lambda: list(zip(X.tolist(), Y.tolist(), strict=True)),
     "dataset": lambda: TensorDataset(*tensors()),
     "loader": lambda: DataLoader(TensorDataset(*tensors()), 16, shuffle=True),
 }
@@ -85,6 +86,7 @@ def test_evaluate_predict_and_the_table(capsys, tmp_path):
     assert model.training and ours.allclose(
         predict(model, FORMS["dataset"]())[:9], scores, atol=1e-6
     )
+    assert ours.allclose(predict(model, [tuple(row) for row in X[:9]]), scores, atol=1e-6)
     history["loss"][0] = float("inf")
     history.save(tmp_path / "history.json")
     json.loads((tmp_path / "history.json").read_text(), parse_constant=pytest.fail)

@@ -33,15 +33,14 @@ def propagate(
         for node, grad in arrivals:
             if create_graph or grad.shape != node.shape or grad.dtype is not node.dtype:
                 grad = fit(grad, node, create_graph)
-            if (
-                node in pending
-            ):  # paths that meet add up; never in place, as others may hold the array
-                pending[node] = kernels.add(pending[node], grad)
+            if node in pending:
+                # Paths that meet add up. Never in place, as others may hold the array.
+                grad = kernels.add(pending[node], grad)
             else:
-                pending[node] = (
-                    _own(grad, dy, node) if type(node) is Leaf and not create_graph else grad
-                )
                 heappush(queue, (node.priority, node))
+            pending[node] = (
+                _own(grad, dy, node) if type(node) is Leaf and not create_graph else grad
+            )
         if not queue:
             return found
 
@@ -85,7 +84,7 @@ def _own(grad: Any, dy: Any, leaf: Leaf) -> Any:
     """
     if grad.size < 4096 or dy is None:
         return np.array(grad, order="C")
-    grad = grad if leaf.strided else kernels.contiguous(grad)
+    grad = grad if leaf.strided and kernels.is_dense(grad) else kernels.contiguous(grad)
     return kernels.copy(grad) if np.may_share_memory(grad, dy) else grad
 
 

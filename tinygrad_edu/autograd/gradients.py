@@ -81,7 +81,6 @@ def backward(
 ) -> None:
     """Add the gradient of `tensors` into the .grad of every leaf, or only of `inputs`."""
     targets = None if inputs is None else {_node(x, "one of `inputs`"): x for x in as_tuple(inputs)}
-    mode.after_backward = {}
     # No .grad changes until the whole pass has succeeded.
     for node, gradient in _run(tensors, grad_tensors, retain_graph, create_graph, targets).items():
         tensor: Any = targets[node] if targets else node.keeper and node.keeper()
@@ -98,8 +97,8 @@ def backward(
                 memory.stepped = STEPPED_AND_ADDED_TO * bool(total.any())
             quietly(np.add, total, gradient, total)
             memory.version += 1
-    for finish in mode.after_backward.values():
-        finish()
+    while mode.after_backward:
+        mode.after_backward.pop(next(iter(mode.after_backward)))()
 
 
 def grad(

@@ -16,6 +16,5 @@ vars(nn.modules).update(
     __getattr__=nn.__getattr__,
 )
 vars(nn.functional).update(upsample=nn.functional.interpolate)
-vars(nn.init).update(
-    {name[:-1]: vars(nn.init)[name] for name in nn.init.__all__ if name[-1] == "_"}
-)
+for _name in nn.init.__all__:
+    vars(nn.init).setdefault(_name.removesuffix("_"), vars(nn.init)[_name])

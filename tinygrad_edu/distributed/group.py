@@ -21,6 +21,8 @@ _mpi: Any = None  # mpi4py's MPI module, while there is a group
 
 
 class ReduceOp(enum.Enum):
+    """How `all_reduce` combines: SUM, AVG, PRODUCT, MIN or MAX."""
+
     SUM, AVG, PRODUCT, MIN, MAX = "SUM", "AVG", "PROD", "MIN", "MAX"
 
 

@@ -2,7 +2,7 @@
 
 from .conv import conv, conv_input_grad, conv_weight_grad
 from .fusion import add, add_scaled, fused, largest, power, squared_distance, sums, total, update
-from .layout import LARGE, contiguous, copy, memory_order, zeros
+from .layout import LARGE, contiguous, copy, is_dense, memory_order, zeros
 from .lstm import lstm, lstm_grads
 from .matmul import matmul
 from .norm import batch_norm, batch_norm_grads, layer_norm, layer_norm_grads, moments

@@ -175,12 +175,7 @@ def total(x: Array, axes: Shape) -> Any:
     """x.sum(axes, keepdims=True)"""
     if x.dtype.kind != "f":
         return np.add.reduce(x, axes, keepdims=True)
-    if (
-        x.ndim == 2
-        and len(axes) == 1
-        and 1 < x.size < 2**17
-        and (x.size < 2**13 or min(x.shape) > 1)
-    ):
+    if x.ndim == 2 and len(axes) == 1 and 1 < x.size < 2**17 and x.shape[axes[0]] <= 1024:
         # BLAS, on one thread at this size, is several times as quick as NumPy's loop over rows.
         ones = _ones(x.shape[axes[0]], x.dtype)
         return x.dot(ones)[:, None] if axes[0] else ones.dot(x)[None]

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from .._creation import eye, from_numpy
+from .._creation import from_numpy
 from .._errors import missing
 from .._generator import Generator
 from .._tensor import Tensor
@@ -115,7 +115,7 @@ def eye_(tensor: Tensor) -> Tensor:
     """The identity matrix."""
     if tensor.ndim != 2:
         raise ValueError(f"eye_ fills a matrix, but got shape {tuple(tensor.shape)}")
-    return tensor.copy_(eye(*tensor.shape))
+    return tensor.copy_(from_numpy(np.eye(len(tensor), tensor.shape[1])))
 
 
 def _xavier_std(tensor: Tensor, gain: float) -> float:

@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sized
 from typing import Any
 
+import numpy as np
+
 from .. import _dtypes, nn
 from .._creation import tensor
 from .._tensor import Tensor
@@ -27,10 +29,14 @@ def to_loader(data: Any, batch_size: int, shuffle: bool, labelled: bool = True) 
         )
     if isinstance(data, DataLoader):
         return data
-    examples = isinstance(data, Dataset) or (
-        isinstance(data, list) and all(isinstance(item, tuple) for item in data)
-    )
-    if not examples and (isinstance(data, tuple | list | Tensor) or hasattr(data, "__array__")):
+    if isinstance(data, list) and data and all(isinstance(item, tuple) for item in data):
+        if labelled:
+            data = TensorDataset(*map(_tensor, zip(*data, strict=True)))
+        elif not np.isscalar(data[0][0]):  # (input, target) pairs, and not rows of numbers
+            data = [example[0] for example in data]
+    if not isinstance(data, Dataset) and (
+        isinstance(data, tuple | list) or hasattr(data, "__array__")
+    ):
         if labelled and not (isinstance(data, tuple | list) and len(data) == 2):
             raise TypeError(
                 "the data must be a pair (inputs, targets), a list of (input, target) tuples, a "

@@ -73,11 +73,10 @@ def _average(x: Tensor, boxes: Boxes, counts: Any, label: str) -> Tensor:
         return labelled(ops.SumPool.apply(x, boxes, 1.0) / counts.astype(x._array.dtype), label)
     if not counts:
         raise RuntimeError("the divisor must not be zero")
-    if (
-        x._array.flags.c_contiguous
-        and boxes.output == (1, 1)
-        and counts == math.prod(boxes.image) == math.prod(lengths[0] for lengths in boxes.lengths)
-    ):
+    whole = boxes.output == (1, 1) and counts == math.prod(boxes.image) == math.prod(
+        lengths[0] for lengths in boxes.lengths
+    )
+    if whole and (x._array.flags.c_contiguous or counts > 4096):  # quicker, or more exact
         return ops.Mean.apply(x, (2, 3), True)
     return labelled(ops.SumPool.apply(x, boxes, 1 / counts), label)
 

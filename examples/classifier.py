@@ -25,9 +25,8 @@ y = x.abs().argmax(1)
 layers = []
 for inputs, outputs in pairwise([10, 200, 200, 200, 10]):
     layer = nn.Linear(inputs, outputs)
-    nn.init.kaiming_normal_(
-        layer.weight, nonlinearity="relu"
-    )  # He's: it keeps the spread from layer to layer
+    # He's: it keeps the spread from layer to layer.
+    nn.init.kaiming_normal_(layer.weight, nonlinearity="relu")
     nn.init.zeros_(layer.bias)
     layers += [layer, ACTIVATIONS[args.activation]()]
 model = nn.Sequential(*layers[:-1])

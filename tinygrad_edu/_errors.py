@@ -39,7 +39,10 @@ def user_line(depth: int = 1) -> Line:
 
     It is cheap, and `describe_line` reads it.
     """
-    frame: Any = sys._getframe(depth)  # a caller that knows how deep it is saves some steps
+    try:
+        frame: Any = sys._getframe(depth)
+    except ValueError:  # the stack is not that deep
+        frame = sys._getframe()
     while frame.f_code.co_filename.startswith(PACKAGE) and frame.f_back:
         frame = frame.f_back
     return frame.f_code, frame.f_lasti

@@ -62,9 +62,8 @@ class Generator:
         values, low, high = self.twister.uniform(count, dtype), dtype.type(a), dtype.type(b)
         if (a, b) == (0, 1):
             return values
-        values = (values * np.float64(high - low) + low).astype(
-            dtype
-        )  # rounded once, as by PyTorch's FMA
+        # Rounded once, as by PyTorch's FMA.
+        values = (values * np.float64(high - low) + low).astype(dtype)
         return np.where(values == high, low, values)
 
     def integers(self, count: int, span: int) -> Array:

@@ -55,7 +55,7 @@ class Node:
         self.edges = edges  # for each argument, its node; None if it needs no gradient
         self.shape, self.dtype = result._array.shape, result._array.dtype
         self.priority = next(_countdown)  # a node is made after its inputs', so it runs before them
-        self.line = user_line(3)
+        self.line = user_line(recipe.depth)
         self.hooks = self.keeper = self.label = None
 
         saved: list[Any] = [None] * (2 * len(values) + 1)

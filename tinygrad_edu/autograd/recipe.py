@@ -36,6 +36,9 @@ class Recipe:
 
     def __init__(self, op: Any = None, needed: Sequence[int] = ()) -> None:
         self.op = op
+        # How far up the stack, from `user_line`, the user's code is at the least. Every frame
+        # that is looked at costs time, and our own ops are always called from our own functions.
+        self.depth = 4 if op and op.__module__.startswith("tinygrad_edu.") else 3
         self.names = names = [*inspect.signature(op.forward).parameters, *op.extras] if op else []
 
         def find(*methods: str) -> Derivative | None:

@@ -52,10 +52,8 @@ def matmul(input: Tensor, other: Tensor) -> Tensor:
     if len(b) > 2 and len(a) > 1:
         return labelled(ops.MatMul.apply(input, other), "UnsafeViewBackward0")
     # One tall matrix in place of a batch, so that the gradient of `other` is one product too.
-    rows, columns = (
-        input.reshape(math.prod(a[:-1]), a[-1]),
-        other if len(b) > 1 else other.unsqueeze(1),
-    )
+    rows = input if len(a) == 2 else input.reshape(math.prod(a[:-1]), a[-1])
+    columns = other if len(b) > 1 else other.unsqueeze(1)
     label = {(1, 1): "Dot", (2, 1): "Mv"}.get((len(a), len(b)), "UnsafeView")
     return labelled(ops.MatMul.apply(rows, columns).reshape(shape), f"{label}Backward0")
 

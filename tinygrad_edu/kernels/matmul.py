@@ -87,19 +87,16 @@ def _plan(
         return lambda a, b, bias: matmul(contiguous(a), b, bias)
     if right is None or (1 not in right[-2:] and depth * width > 1):
         return lambda a, b, bias: matmul(a, contiguous(b), bias)
-    if (
-        len(shape) == 2 and depth == 1
-    ):  # an outer product is all stores, which run best along whole rows
+    if len(shape) == 2 and depth == 1:
+        # An outer product is all stores, which run best along whole rows.
         return _by_numpy(lambda a, b: _times_each(buffers.empty(shape, dtype), a, b))
-    if (
-        len(shape) == 2 and height > 64 and width > 64 and left[-1] % 256 == 0
-    ):  # such steps all fall in a few cache sets
+    if len(shape) == 2 and height > 64 and width > 64 and left[-1] % 256 == 0:
+        # Such steps all fall in a few cache sets.
         return lambda a, b, bias: matmul(contiguous(a), b, bias)
     if len(shape) == 2 and width == 1 < height:  # a column has too few lanes, so make it a row
         return _by_numpy(lambda a, b: matmul(b.T, a.T).T)
-    if (
-        len(shape) == 2 and height == 1 and right[1] == 1 and width > 7
-    ):  # packing b would cost more than the product
+    if len(shape) == 2 and height == 1 and right[1] == 1 and width > 7:
+        # Packing b would cost more than the product.
         return _by_numpy(lambda a, b: sums(_scaled_rows, 1, (0,), b, a.T)[0].astype(dtype))
     if len(shape) == 2 and height <= 4 and right[0] == 1:
         return _by_numpy(_dot_rows)

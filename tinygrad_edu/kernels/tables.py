@@ -128,7 +128,10 @@ def _reader(
 
     def rearranged(x: Array) -> Array:
         if sizes != wanted:
-            x = x * np.ones(wanted, dtype)
+            x, source = np.empty(wanted, dtype), x
+            x[...] = source
+            if span == tuple(sorted(span)) and repeats == 1:
+                return x.ravel()
         flat = x.ravel("K") if in_place else contiguous(x.reshape(wanted).transpose(axes)).ravel()
         return flat if repeats == 1 else flat[None].repeat(repeats, 0).ravel()
 

@@ -78,9 +78,8 @@ def _planes(size: int, rows: int, channels: int, copies: int = 1) -> Array:
     )
 
 
-Place = tuple[
-    int, int, int
-]  # where patches lie in an image: the padding above and left, and the stride
+# Where patches lie in an image: the padding above and left, and the stride.
+Place = tuple[int, int, int]
 
 
 def _slide(

@@ -45,14 +45,13 @@ def _cast(operands: list[Any], dtype: np.dtype[Any]) -> list[Any]:
 def promote(*operands: Any) -> Any:
     """The operands in the dtype of their result."""
     a, b = operands[0], operands[-1]
-    if (
-        type(a) is ndarray and a.dtype.kind == "f" and len(operands) < 3
-    ):  # the usual cases, kept quick
-        if type(b) is ndarray and b.dtype is a.dtype:
+    # The usual cases, kept quick.
+    if type(a) is ndarray and (dtype := a.dtype).kind == "f" and len(operands) < 3:
+        if type(b) is float or type(b) is int:
+            return operands
+        if type(b) is ndarray and b.dtype is dtype:
             if a.shape != b.shape:
                 broadcast_shape(a.shape, b.shape)
-            return operands
-        if type(b) is float or type(b) is int:
             return operands
     return _promote(operands, False)
 

@@ -4,9 +4,8 @@ import pickle
 from typing import Any
 
 
-class CautiousUnpickler(
-    pickle._Unpickler
-):  # the Python one, whose memo cannot be made to allocate gigabytes
+# The Python one, whose memo cannot be made to allocate gigabytes.
+class CautiousUnpickler(pickle._Unpickler):
     """Builds plain data.
 
     A subclass says what else may be named, and what may have its attributes set.

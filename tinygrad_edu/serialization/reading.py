@@ -160,9 +160,8 @@ class _ArchiveUnpickler(CautiousUnpickler):
                 f"it holds {module}.{name}, which is more than tensors and plain data, and could "
                 "run code. If you trust the file, pass weights_only=False"
             )
-        if (
-            package == "tinygrad_edu"
-        ):  # by public name, so that a saved model outlives this package's layout
+        if package == "tinygrad_edu":
+            # By public name, so that a saved model outlives this package's layout.
             for home in (nn, nn.functional, optim, optim.lr_scheduler):
                 if name in vars(home) and module.startswith(home.__name__):
                     return vars(home)[name]

@@ -39,9 +39,8 @@ def storage_name(dtype: _dtypes.dtype) -> str:
     return dtype.tensor_name.removeprefix("torch.").replace("Tensor", "Storage")
 
 
-class _Pickler(
-    pickle._Pickler
-):  # the Python one, since the C one insists on importing what it names
+# The Python one, since the C one insists on importing what it names.
+class _Pickler(pickle._Pickler):
     def __init__(self, stream: BinaryIO) -> None:
         super().__init__(stream, protocol=2)
         self.storages: dict[Any, _Storage] = {}

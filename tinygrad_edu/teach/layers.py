@@ -30,10 +30,8 @@ def evaluating(model: nn.Module) -> Iterator[None]:
 def _multiply_adds(op: Any, args: Sequence[Any], y: Tracked) -> int:
     if op in (ops.Linear, ops.MatMul):
         return y._array.size * int(args[0].shape[-1])
-    if op in (
-        ops.Convolution,
-        ops.ConvTranspose,
-    ):  # each pixel on the small side meets one whole filter
+    if op in (ops.Convolution, ops.ConvTranspose):
+        # Each pixel on the small side meets one whole filter.
         return (y if op is ops.Convolution else args[0])._array.size * math.prod(args[1].shape[1:])
     return int(args[0].numel() * y._array.shape[-1]) if op is ops.Lstm else 0
 

@@ -106,9 +106,8 @@ class _Tracer(Observer):
         return self.steps[node]
 
     def after_backward(self, node: Node, dy: Value, sent: list[tuple[Node, Value]]) -> None:
-        if isinstance(
-            node, Gathering
-        ):  # its outputs stand for it; the last of them shows what it sent
+        if isinstance(node, Gathering):
+            # Its outputs stand for it; the last of them shows what it sent.
             step, symbols = (
                 next(each for each in reversed(self.visited) if each.node.edges == [node]),
                 [],

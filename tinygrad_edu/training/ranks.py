@@ -44,9 +44,8 @@ def average(model: nn.Module, examples: int) -> None:
 
 def my_batches(loader: Any, epoch: int = 0) -> Iterable[Any]:
     """This rank's share of each batch, or None where a short batch has nothing left for it."""
-    if hasattr(
-        loader.sampler, "set_epoch"
-    ):  # a DistributedSampler has dealt the examples out already
+    if hasattr(loader.sampler, "set_epoch"):
+        # A DistributedSampler has dealt the examples out already.
         loader.sampler.set_epoch(epoch)
         return loader
     return loader if count() == 1 else _shares(loader)
@@ -57,9 +56,8 @@ def _shares(loader: Any) -> Iterator[Any]:
         raise ValueError(
             "under MPI, fit needs a dataset with indices and a loader that makes the batches"
         )
-    draw_seed(
-        loader.generator
-    )  # as iterating the loader would, so that the shuffle is a single process's
+    # As iterating the loader would, so that the shuffle is a single process's.
+    draw_seed(loader.generator)
     for indices in gather(list(loader.batch_sampler))[0]:
         mine = indices[index() :: count()]
         yield loader.collate_fn(fetch(loader.dataset, mine)) if mine else None

@@ -46,9 +46,8 @@ def _labels(x: Tensor, target: Tensor, weight: Tensor | None, ignore_index: int)
     labels = labels.reshape(expected or -1).astype(np.int64)
     places = (labels != ignore_index).nonzero()
     classes = labels[places]
-    if (
-        classes.size and classes.view(np.uint64).max() >= shape[axis]
-    ):  # as unsigned, a negative is huge
+    if classes.size and classes.view(np.uint64).max() >= shape[axis]:
+        # As unsigned, a negative is huge.
         bad = classes[classes.view(np.uint64).argmax()]
         raise IndexError(
             f"Target {bad} is out of bounds: with {shape[axis]} outputs, classes go from 0 to "

@@ -235,9 +235,8 @@ class Module:
     def parameters(self, recurse: bool = True) -> Iterator[Parameter]:
         """Everything that is learnt, each once: what an optimizer takes."""
         found = [parameter for _, parameter in self.named_parameters(recurse=recurse)]
-        if recurse and self.__dict__.get("_inspected") != len(
-            found
-        ):  # once, and again if the model has grown
+        if recurse and self.__dict__.get("_inspected") != len(found):
+            # Once, and again if the model has grown.
             self.__dict__["_inspected"] = len(found)
             check_layers_are_registered(self, found)
         yield from found

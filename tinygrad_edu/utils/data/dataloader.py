@@ -110,9 +110,8 @@ class DataLoader(Generic[Example]):
 
     def __iter__(self) -> Iterator[Any]:
         order = iter(self.sampler if self.batch_sampler is None else self.batch_sampler)
-        draw_seed(
-            self.generator
-        )  # PyTorch draws one for its workers, and the stream must keep in step
+        # PyTorch draws one for its workers, and the stream must keep in step.
+        draw_seed(self.generator)
         return _Batches(self, order)
 
     def __len__(self) -> int:

@@ -18,9 +18,8 @@ def default_loader(path: str) -> Any:
     pillow = optional("PIL.Image", "vision")
     try:
         with pillow.open(path) as image:
-            if image.mode.startswith(
-                "I"
-            ):  # Pillow would clip 16 bits to 255, leaving it nearly all white
+            if image.mode.startswith("I"):
+                # Pillow would clip 16 bits to 255, leaving it nearly all white.
                 image = pillow.fromarray(
                     (np.clip(np.asarray(image), 0, 65535) >> 8).astype(np.uint8)
                 )

@@ -145,6 +145,12 @@ def autoencoder(nn):
     return nn.Sequential(*encoder, *decoder)
 
 
+def upsampler(nn):
+    down = nn.Conv2d(1, 32, 3, padding=1), nn.GroupNorm(8, 32), nn.GELU(), nn.MaxPool2d(2)
+    up = *block(nn, 32, 64), nn.Upsample(scale_factor=2), nn.Conv2d(64, 1, 3, padding=1)
+    return nn.Sequential(*down, *up)
+
+
 def sequence_classifier(nn, inputs, body, width):
     class Classifier(nn.Module):
         def __init__(self):
@@ -181,11 +187,13 @@ WORKLOADS = CORE | {
     "lenet_tanh": Workload(
         lambda nn: lenet(nn, "Tanh", "AvgPool2d"), (128, 1, 28, 28), 1.5, optimizer="SGD"
     ),
+    "lenet_batch_4": Workload(lenet, (4, 1, 28, 28), 1.5, optimizer="SGD"),
     "resnet": Workload(resnet, (64, 3, 32, 32), 1.5, optimizer="SGD"),
     "strided": Workload(strided, (64, 3, 32, 32), 1.5),
     "dropout_cnn": Workload(dropout_cnn, (64, 1, 28, 28), 1.5, optimizer="Adadelta"),
     "alexnet": Workload(alexnet, (32, 3, 63, 63), 1.5),
     "autoencoder": Workload(autoencoder, (128, 1, 28, 28), 1.5, classes=0),
+    "upsampler": Workload(upsampler, (32, 1, 28, 28), 1.5, classes=0),
     "mobilenet": Workload(mobilenet, (32, 3, 32, 32), 1.2),
     "lstm": Workload(lstm, (64, 28, 28), 1),
     "transformer": Workload(transformer, (32, 64, 28), 1),

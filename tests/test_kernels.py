@@ -111,6 +111,22 @@ def test_the_input_gradient_for_few_channels(reached, rng, dtype, channels, imag
     assert "overlap" in reached
 
 
+@given(
+    seeds,
+    dtypes,
+    st.integers(1, 4),
+    pairs(9, 14),
+    windows(pairs(2, 4), pairs(1, 1), pairs(0, 1), pairs(1, 1)),
+    st.sampled_from([None, np.nan]),
+)
+def test_a_conv_with_few_filters_runs_as_its_mirror_image(
+    reached, rng, dtype, filters, image, window, spoil
+):
+    reached.clear()
+    check_conv(rng, dtype, 3, 20, filters, image, window, spoil=spoil)
+    assert "overlap" in reached
+
+
 @pytest.mark.parametrize(("size", "stride"), [(3, 1), (5, 1), (4, 2)])
 @given(
     rng=seeds,

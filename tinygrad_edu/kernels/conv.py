@@ -11,6 +11,7 @@ import numpy as np
 
 from . import buffers, jit, winograd
 from .buffers import Array
+from .fusion import add
 from .layout import Shape, channels_first, channels_last, contiguous, padded, zeros
 from .product import SLACK, Axis, Product
 from .threads import parts_for, planned
@@ -19,6 +20,9 @@ from .window import Window
 
 def conv(x: Array, weight: Array, bias: Array | None, window: Window, groups: int) -> Array:
     shape = (len(x), len(weight), *window.output_size(x.shape))
+    if mirror := _mirrored(x.shape[1], len(weight), window, groups):
+        y = conv_input_grad(x, _mirror_filters(weight), mirror, 1, shape[2:])
+        return y if bias is None else add(y, bias[:, None, None])
     x, groups = _one_filter_a_group(x, len(weight), groups)
     out = buffers.flat(math.prod(shape), x.dtype)
     y = channels_first(out, shape)
@@ -35,6 +39,10 @@ def conv_weight_grad(x: Array, dy: Array, window: Window, groups: int) -> Array:
     shape = (dy.shape[1], x.shape[1] // groups, *window.size)
     if not x.size:
         return zeros(shape, x.dtype)
+    if mirror := _mirrored(x.shape[1], shape[0], window, groups):
+        gradient = _mirror_filters(conv_weight_grad(dy, x, mirror, 1))
+        if np.isfinite(gradient).all():  # a NaN meets other padding there, so spreads otherwise
+            return gradient
     x, groups = _one_filter_a_group(x, shape[0], groups)
     out = buffers.flat(math.prod(shape), x.dtype)
     if not (
@@ -94,6 +102,19 @@ def _input_grad_by_rows(dy: Array, weight: Array, window: Window, shape: Shape, 
         step,
         margin,
     )
+
+
+def _mirrored(channels: int, filters: int, window: Window, groups: int) -> Window | None:
+    """Few filters would leave vectors mostly empty. At stride 1, a convolution is also the input
+    gradient of its mirror image, in which the roles are swapped: this is that one's window."""
+    if filters > 4 or channels < 12 or groups > 1 or not window.stride == window.dilation == (1, 1):
+        return None
+    top, left = (size - 1 - side for size, side in zip(window.size, window.padding, strict=True))
+    return window._replace(padding=(top, left)) if min(top, left) >= 0 else None
+
+
+def _mirror_filters(weight: Array) -> Array:
+    return weight[..., ::-1, ::-1].swapaxes(0, 1).copy()
 
 
 def _has_few_filters_a_channel(channels: int, filters: int, groups: int) -> bool:

@@ -105,7 +105,8 @@ def _reduce(
     largest: bool, formula: Formula, count: int, args: Sequence[Any], axes: Shape
 ) -> Array | None:
     """`count` results of `formula` reduced over `axes` in float64, or None if no kernel fits."""
-    if not (axes and (size := args[0].size) >= VERY_LARGE and (table := table_for(args, axes))):
+    least = LARGE if args[0].ndim > 2 else VERY_LARGE  # NumPy is slow over several axes
+    if not (axes and (size := args[0].size) >= least and (table := table_for(args, axes))):
         return None
     by_rows, shape, strides, rest = _partial(table.shape, table.order, table.split, axes)
     if by_rows is None or (largest and not by_rows):

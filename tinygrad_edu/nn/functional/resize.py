@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-from ... import ops
+from ... import kernels, ops
 from ..._tensor import Tensor
 from ...autograd import Array
 from ...functions.calling import api, labelled, to_ints
@@ -66,6 +67,21 @@ def pad(
     )
 
 
+@functools.lru_cache(256)
+def _single_pixels(image: tuple[int, ...], axis: int, index: bytes) -> kernels.Boxes:
+    starts = [np.arange(length) for length in image]
+    starts[axis] = np.frombuffer(index, np.int64)
+    return kernels.Boxes([np.stack([each, each + 1], 1) for each in starts], image)
+
+
+def _take_rising(x: Tensor, axis: int, index: Array) -> Tensor:
+    """`_take` for an index that never falls. On images that is pooling over boxes of one pixel."""
+    if x.ndim != 4 or not x.is_floating_point() or not x.numel():
+        return _take(x, axis, index)
+    boxes = _single_pixels(x._array.shape[2:], axis - 2, index.astype(np.int64).tobytes())
+    return ops.SumPool.apply(x, boxes, 1.0)
+
+
 def _resample(
     x: Tensor, axis: int, size: int, factor: float | None, mode: str, align_corners: bool
 ) -> Tensor:
@@ -76,8 +92,8 @@ def _resample(
     )
     if mode.startswith("nearest"):
         if mode == "nearest" and size in (length, 2 * length):
-            return _take(x, axis, np.arange(size) * length // size)
-        return _take(
+            return _take_rising(x, axis, np.arange(size) * length // size)
+        return _take_rising(
             x,
             axis,
             np.minimum((places + 0.5 * (mode != "nearest")) * step, length - 1).astype(np.int64),
@@ -88,10 +104,10 @@ def _resample(
         sources = np.maximum((places + 0.5) * step - 0.5, 0)
     low = np.minimum(sources.astype(np.int64), length - 1)
     weight = np.clip(sources - low.astype(real), 0, 1).reshape(-1, *[1] * (x.ndim - 1 - axis))
-    return (
-        _take(x, axis, low) * (1 - weight)
-        + _take(x, axis, np.minimum(low + 1, length - 1)) * weight
+    before, after = (
+        _take_rising(x, axis, index) for index in (low, np.minimum(low + 1, length - 1))
     )
+    return ops.MulAdd.apply(after, weight, before * (1 - weight))
 
 
 @api

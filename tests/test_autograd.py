@@ -154,6 +154,18 @@ def test_hooks_and_retain_grad():
     agree(program)
 
 
+def test_freezing_a_leaf_stops_its_gradient_and_keeps_its_hooks():
+    def program(m):
+        a, b = leaf(m, 2.0), leaf(m, 3.0)
+        a.register_hook(lambda g: g * 10)
+        y = a.requires_grad_(False).requires_grad_() * b
+        b.requires_grad_(False)
+        y.backward()
+        return a.grad, b.grad
+
+    agree(program)
+
+
 def test_grad_and_backward_with_chosen_inputs():
     def program(m):
         a, b, unused = leaf(m, 2.0), leaf(m, 3.0), leaf(m, 1.0)

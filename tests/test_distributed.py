@@ -80,13 +80,15 @@ def test_two_ranks_get_the_weights_of_one_on_the_joined_batch(tmp_path):
     )
 
 
-def test_fit_on_data_that_does_not_divide_evenly(tmp_path):
+@pytest.mark.parametrize("reduction", ["mean", "sum"])
+def test_fit_on_data_that_does_not_divide_evenly(tmp_path, reduction):
     code = """
         for epochs in (2, 3):  # the second call resumes
             history = training.fit(model, (x, y), loss=nn.CrossEntropyLoss(), optimizer=optimizer, epochs=epochs, batch_size=5,
                                    validation=(x[:1], y[:1]), callbacks=[training.Checkpoint(f"run-{ranks}.pt")])
         torch.save(model.state_dict(), f"{rank}-of-{ranks}.pt")
     """
+    code = code.replace("CrossEntropyLoss()", f"CrossEntropyLoss(reduction={reduction!r})")
     one, two = (
         [line.split()[:5] for line in job(ranks, code, tmp_path).stdout.splitlines()]
         for ranks in (1, 2)

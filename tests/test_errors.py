@@ -15,6 +15,7 @@ ERRORS = [
     (lambda: ones(6).view(4, -1), r"view: shape '\[4, -1\]' is invalid for input of size 6"),
     (lambda: ones(2, 3).T.view(6), r"view: .*reshape"),
     (lambda: ones(4).view(4 / 2, 2), r"view: expected integers.*//"),
+    (lambda: np.max(ones(2, 2), axis=1), r"max: NumPy.*amax"),
     (lambda: ones(2).sum(1), r"sum: Dimension out of range"),
     (lambda: tensor([1, 2]).mean(), r"mean: .*int64.*\.float\(\)"),
     (lambda: tensor([1, 2]).div_(2), r"div_: a float32 result.*int64"),

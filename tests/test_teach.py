@@ -132,6 +132,7 @@ def test_summary_counts_and_leaves_the_model_alone():
         and model[1].num_batches_tracked == 0
         and ours.equal(state, ours.get_rng_state())
     )
+    assert str(teach.summary(model, (1, 8, 8))) == str(teach.summary(model, (1, 1, 8, 8)))
     words = nn.Sequential(nn.Embedding(9, 4), nn.LSTM(4, 5))
     assert str(teach.summary(words, (7, 1))).split()[-1] == f"{7 * 20 * (4 + 5):,}"
 

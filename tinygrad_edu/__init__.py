@@ -1,6 +1,4 @@
-"""An autograd framework to read and learn from, with PyTorch's API: `import
-tinygrad_edu as torch`.
-"""
+"""An autograd framework to read and learn from, with PyTorch's API and numbers."""
 
 import importlib
 from math import e, inf, nan, pi

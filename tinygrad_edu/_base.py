@@ -1,6 +1,4 @@
-"""The part of `Tensor` that is not mathematics: what it holds, and its ties to autograd
-and NumPy.
-"""
+"""`Tensor` without its mathematics: what it holds, and its ties to autograd and NumPy."""
 
 from __future__ import annotations
 
@@ -106,6 +104,8 @@ class TensorBase(Tracked):
         if not requires_grad:
             if not self.is_leaf:
                 self.requires_grad = False  # raises
+            if self._node is not None and self._node.hooks:
+                self._memory.frozen_leaf = self._node
             self._node = None
         elif node_of(self) is None or (self.is_leaf and self._node.keeper is None):
             if not self.is_floating_point():
@@ -114,6 +114,8 @@ class TensorBase(Tracked):
                     f"{self.dtype}: write 1.0 for 1, or use .float()"
                 )
             self._node, self._view = Leaf(self), None
+            if (frozen := self._memory.frozen_leaf) is not None and frozen.variable is self:
+                self._node.hooks = frozen.hooks
         return self
 
     @property

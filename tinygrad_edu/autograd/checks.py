@@ -1,6 +1,4 @@
-"""Check derivatives against finite differences: f'(x) is about (f(x + eps) - f(x -
-eps)) / (2 eps).
-"""
+"""Check derivatives against finite differences: (f(x + eps) - f(x - eps)) / (2 eps)."""
 
 from collections.abc import Callable
 from typing import Any

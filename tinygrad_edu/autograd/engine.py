@@ -38,9 +38,9 @@ def propagate(
                 grad = kernels.add(pending[node], grad)
             else:
                 heappush(queue, (node.priority, node))
-            pending[node] = (
-                _own(grad, dy, node) if type(node) is Leaf and not create_graph else grad
-            )
+            if type(node) is Leaf and not create_graph:
+                grad = _own(grad, dy, node)
+            pending[node] = grad
         if not queue:
             return found
 
@@ -52,11 +52,9 @@ def propagate(
                 dy = hook(dy)
         if node.keeper if targets is None else node in targets:
             found[node] = dy if create_graph or type(node) is Leaf else np.array(dy, order="C")
-        edges = (
-            node.edges
-            if useful is None
-            else [edge if edge in useful else None for edge in node.edges]
-        )
+        edges = node.edges
+        if useful is not None:
+            edges = [edge if edge in useful else None for edge in edges]
         arrivals = []
         if any(edges):
             arrivals = node.backward(dy, edges, create_graph)

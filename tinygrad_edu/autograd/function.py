@@ -132,8 +132,7 @@ class _Call(Gathering):
 
 
 class Function:
-    """Subclass this with static `forward(ctx, *args)` and `backward(ctx, *grads)`, and call
-    `apply`.
+    """Subclass this with static `forward(ctx, *args)` and `backward(ctx, *grads)`.
 
     With a static `setup_context(ctx, inputs, output)`, `forward` takes no ctx.
     """

@@ -84,7 +84,7 @@ def backward(
     # No .grad changes until the whole pass has succeeded.
     for node, gradient in _run(tensors, grad_tensors, retain_graph, create_graph, targets).items():
         tensor: Any = targets[node] if targets else node.keeper and node.keeper()
-        if tensor is None:
+        if tensor is None or tensor._node is None:  # gone, or frozen since the forward pass
             continue
         if create_graph:
             with Recording(True):

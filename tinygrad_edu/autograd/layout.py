@@ -12,9 +12,7 @@ from .tracked import Array, Tracked
 
 
 def is_disguised(y: Array, args: Sequence[Any]) -> bool:
-    """Whether PyTorch's result would be contiguous: it is, unless it follows an input
-    that is not.
-    """
+    """Whether PyTorch's result is contiguous. It is, unless it follows an input that is not."""
     for arg in args:
         if (
             (

@@ -104,9 +104,7 @@ class Node:
         return self.saved
 
     def _as_tensors(self, saved: list[Any]) -> list[Any]:
-        """Put each saved array on its own edge again, so that a derivative can be
-        differentiated.
-        """
+        """Put each saved array on its edge again, so that a derivative can be differentiated."""
         saved = saved.copy()
         for place, memory, _ in self.watched:
             saved[place] = tensor = wrap(saved[place])

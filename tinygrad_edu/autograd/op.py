@@ -36,7 +36,7 @@ class Op:
     extras: ClassVar[tuple[str, ...]] = ()  # names for constants that `forward` returns after y
 
     title: ClassVar[str]
-    unfused: ClassVar[Callable[..., Any]]
+    unfused: ClassVar[Callable[..., Any]]  # `forward` without @fused, quicker on small arrays
 
     def __init_subclass__(cls) -> None:
         cls.title = re.sub(r"(?<=.)([A-Z])", r"_\1", cls.__name__).lower()

@@ -16,6 +16,7 @@ class Memory:
 
     version = 0  # counts in-place writes, so that backward can tell when a saved value has changed
     shared = False  # whether a view, or a NumPy array, has ever been given out
+    frozen_leaf: Any = None  # keeps a weight's hooks while its requires_grad is off
     stepped = 0  # for a .grad, whether an optimizer has used it: how a forgotten zero_grad shows
 
 

@@ -1,6 +1,4 @@
-"""Data-parallel training on MPI. Start a script with `mpiexec -n 2 python script.py`; it needs the
-`mpi` extra.
-"""
+"""Data-parallel training on MPI: `mpiexec -n 2 python script.py`. It needs the `mpi` extra."""
 
 from .._errors import missing
 from .group import (

@@ -21,9 +21,7 @@ def copy_from_first_rank(tensors: Any) -> None:
 
 
 def average_gradients(model: Module, weight: float = 1.0) -> None:
-    """Replace each .grad by the mean over the ranks, weighted by each rank's `weight`, in one
-    message.
-    """
+    """Replace each .grad by the ranks' mean, weighted by each one's `weight`."""
     params = [p for _, p in model.named_parameters() if p.requires_grad]
     gradients = [np.zeros_like(p._array) if p.grad is None else p.grad._array for p in params]
     # The tail says which parameters had a gradient anywhere, and what the weights add up to.
@@ -41,9 +39,7 @@ def average_gradients(model: Module, weight: float = 1.0) -> None:
 
 
 class DistributedDataParallel(Module):
-    """Starts every rank from rank 0's weights, and averages the gradients at the end of each
-    backward.
-    """
+    """Starts every rank from rank 0's weights, and averages the gradients after backward."""
 
     def __init__(
         self,

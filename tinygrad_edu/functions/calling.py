@@ -23,9 +23,7 @@ _NUMPY_KEYWORDS = {"axis": "dim", "keepdims": "keepdim"}
 
 
 def api(function: Function) -> Function:
-    """Check the arguments annotated as tensors, accept `axis=`, `keepdims=` and `out=`, and name
-    errors.
-    """
+    """Check tensor arguments, accept `axis=`, `keepdims=` and `out=`, and name errors."""
     code, kinds = function.__code__, function.__annotations__
     names = code.co_varnames[: code.co_argcount]
     tensors = [
@@ -47,10 +45,12 @@ def api(function: Function) -> Function:
                     )
             if not kwargs:
                 return function(*args)
-            out = kwargs.pop("out", None)
+            from_numpy, out = {"axis", "out"} <= kwargs.keys(), kwargs.pop("out", None)
             result = function(
                 *args, **{_NUMPY_KEYWORDS.get(key, key): value for key, value in kwargs.items()}
             )
+            if from_numpy and out is None and isinstance(result, tuple):
+                raise TypeError("NumPy expects no indices back: use tensor.amax(dim) or .amin(dim)")
             return result if out is None else _deliver(result, out)
         except BAD_INPUT as error:
             name_the_call(error, call.__name__)

@@ -122,9 +122,7 @@ def random_(
     *,
     generator: Generator | None = None,
 ) -> Tensor:
-    """Overwrite with integers from range(start, to) or range(start); by default, all that fit from
-    0 up.
-    """
+    """Overwrite with integers from range(start, to), range(start), or all that fit."""
     dtype: Any = input._array.dtype
     most = (
         2 ** (np.finfo(dtype).nmant + 1)

@@ -156,9 +156,7 @@ def unique(
     return_counts: bool = False,
     dim: int | None = None,
 ) -> Any:
-    """The distinct elements (or slices along `dim`) in order, and if asked, where and how often
-    they occur.
-    """
+    """The distinct elements, or slices along `dim`, in order; if asked, places and counts."""
     if input.requires_grad:
         raise RuntimeError("this has no gradient: detach() the tensor first")
     values, inverse, counts = np.unique(input._array, False, True, True, dim, equal_nan=False)

@@ -239,9 +239,7 @@ def select(input: Tensor, dim: int, index: int) -> Tensor:
 def split(
     tensor: Tensor, split_size_or_sections: int | Sequence[int], dim: int = 0
 ) -> tuple[Tensor, ...]:
-    """Views of equal pieces along `dim` (the last may be short), or of pieces of the
-    given sizes.
-    """
+    """Views along `dim`, of one size (the last may be short) or of the given sizes."""
     (before, total), sizes = along(tensor, dim), split_size_or_sections
     if not isinstance(sizes, Sequence):
         if sizes <= 0 and total:

@@ -122,9 +122,7 @@ def _has_few_filters_a_channel(channels: int, filters: int, groups: int) -> bool
 
 
 def _one_filter_a_group(x: Array, filters: int, groups: int) -> tuple[Array, int]:
-    """Make a nearly depthwise convolution depthwise, by giving each filter a copy of
-    its channel.
-    """
+    """Make a nearly depthwise convolution depthwise, with a copy of a channel per filter."""
     if not _has_few_filters_a_channel(x.shape[1], filters, groups):
         return x, groups
     return np.stack([channels_last(x)] * (filters // groups), -1).reshape(

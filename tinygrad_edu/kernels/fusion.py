@@ -153,8 +153,7 @@ def _partial(
 
 
 def sums(formula: Formula, count: int, axes: Shape, *args: Any) -> Array:
-    """The float64 sums over `axes`, which stay as size 1, of the `count` results of `formula`,
-    stacked.
+    """The `count` results of `formula`, each summed over `axes` in float64, stacked.
 
     The first argument has the full shape.
     """

@@ -72,11 +72,8 @@ def _plan(
 ) -> Multiply:
     (height, depth), width = a_shape[-2:], b_shape[-1]
     shape = (*np.broadcast_shapes(a_shape[:-2], b_shape[:-2]), height, width)
-    if (
-        math.prod(shape[:-2]) * (height * depth * width + 1000) < SMALL
-        or not depth * height * width
-        or dtype.kind != "f"
-    ):
+    work = math.prod(shape[:-2]) * (height * depth * width + 1000)  # each matrix costs a call too
+    if work < SMALL or 0 in (height, depth, width) or dtype.kind != "f":
         # dot starts sooner than matmul, but takes a 1x1 matrix for a number and drops 0 * inf.
         return _by_numpy(np.ndarray.dot if len(shape) == 2 and depth > 1 else np.matmul)
     left, right = (
@@ -108,9 +105,9 @@ def _plan(
         ]
     )
     if len(batch) > AXES:
-        return lambda a, b, bias: matmul(
-            *(_one_batch_axis(x, shape) for x in (a, b)), bias
-        ).reshape(shape)  # type: ignore[call-arg]
+        return _by_numpy(
+            lambda a, b: matmul(_one_batch_axis(a, shape), _one_batch_axis(b, shape)).reshape(shape)
+        )
     product = Product(
         batch,
         [Axis(height, a=left[-2], out=width)],

@@ -68,8 +68,7 @@ def _cycles(sizes: tuple[int, ...], cuts: tuple[int, ...]) -> float:
 
 
 class Product:
-    """out[batch, rows, columns] = the sum over depth of a[batch, rows, depth] * b[batch, depth,
-    columns].
+    """out[batch, rows, columns] = a[batch, rows, depth] @ b[batch, depth, columns].
 
     Columns are adjacent in out; in b, either they or the depth's steps are. If columns have a step
     in a too, the product is lanewise. `origins` are the offsets of the first element in a, b and

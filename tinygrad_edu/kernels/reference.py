@@ -32,9 +32,7 @@ def _grouped(x: Array, axis: int, groups: int) -> Array:
 
 
 def conv(x: Array, weight: Array, bias: Array | None, window: Window, groups: int) -> Array:
-    """y[n, f, h, w] = bias[f] + the sum over c, i, j of x[n, c, h + i, w + j] *
-    weight[f, c, i, j]
-    """
+    """y[n, f, h, w] = bias[f] + sum over c, i, j of x[n, c, h + i, w + j] * weight[f, c, i, j]"""
     images, filters = _grouped(_pad(x, window), 1, groups), _grouped(weight, 0, groups)
     y: Any = sum(
         np.einsum("ngchw,gfc->ngfhw", images[at], filters[..., i, j])

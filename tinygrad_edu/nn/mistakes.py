@@ -69,9 +69,7 @@ def check_layers_are_registered(model: Any, found: list[Parameter]) -> None:
 
 
 def name_the_layer(error: Exception, module: Any) -> None:
-    """Called by each module that an error passes through on its way out, so the outermost has the
-    last word.
-    """
+    """Each module that an error passes through calls this, and the outermost has the last word."""
     if "layer" not in vars(error):
         ours = (
             "cause" in vars(error)

@@ -6,9 +6,7 @@ from .._tensor import Tensor
 
 
 class Parameter(Tensor):
-    """A tensor that requires grad, and that a module lists in `parameters()` once it is an
-    attribute.
-    """
+    """A tensor that requires grad, and that the module holding it lists in `parameters()`."""
 
     def __init__(self, data: Tensor | None = None, requires_grad: bool = True) -> None:
         if not isinstance(data, Tensor | None):

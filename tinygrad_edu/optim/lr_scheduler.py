@@ -225,9 +225,7 @@ class OneCycleLR(LRScheduler):
 
 
 class ReduceLROnPlateau(LRScheduler):
-    """Multiply the rate by `factor` when a metric has not improved for more than
-    `patience` epochs.
-    """
+    """Multiply the rate by `factor` once a metric has stalled for over `patience` epochs."""
 
     def __init__(
         self,

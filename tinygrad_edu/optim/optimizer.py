@@ -1,6 +1,4 @@
-"""What all optimizers share: groups of parameters, a state for each parameter, and the loop over
-them.
-"""
+"""What all optimizers share: parameter groups, a state for each parameter, and the loop."""
 
 from __future__ import annotations
 

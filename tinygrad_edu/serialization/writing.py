@@ -1,6 +1,4 @@
-"""Write PyTorch's zip format: a pickle that names PyTorch's functions, and a raw entry for each
-storage.
-"""
+"""Write PyTorch's zip format: a pickle that names its functions, and raw storages."""
 
 import io
 import pickle

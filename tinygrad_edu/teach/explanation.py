@@ -32,8 +32,7 @@ def _cells(step: Step) -> list[str]:
 
 
 def explain(loss: Tensor, gradient: Tensor | None = None) -> Report:
-    """Each op that `loss.backward()` would visit: its line, its derivative, and the gradients in
-    and out.
+    """Each op that backward would visit: its line, its derivative, and the gradients.
 
     Print the result, or leave it last in a notebook cell. No .grad changes, and the graph stays
     usable.

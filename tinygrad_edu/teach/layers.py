@@ -7,6 +7,7 @@ from typing import Any
 
 from .. import _dtypes, nn, ops
 from .._creation import zeros
+from .._errors import BAD_INPUT
 from .._tensor import Tensor
 from ..autograd import no_grad
 from ..autograd.mode import Observer
@@ -57,11 +58,23 @@ class _Counter(Observer):
         self.running[-1][2] += _multiply_adds(op, args, result)
 
 
+def _count(model: nn.Module, x: Tensor) -> _Counter:
+    counter = _Counter(model)
+    with contextlib.ExitStack() as stack:
+        for module in model.modules():
+            stack.enter_context(module.register_forward_pre_hook(counter.enter))
+            stack.enter_context(module.register_forward_hook(counter.leave))
+        with evaluating(model), counter:
+            model(x)
+    return counter
+
+
 def summary(model: nn.Module, input_shape: Sequence[int] | Tensor) -> Report:
     """Each layer's output shape, parameters and multiply-adds, for an input of `input_shape`.
 
-    The shape includes the batch, as in (1, 3, 32, 32); or pass an input itself. Multiply-adds are
-    those of matrix products and convolutions.
+    The shape includes the batch, as in (1, 3, 32, 32); one that the model refuses is tried again as
+    a batch of one. An input itself will do too. Multiply-adds are those of matrix products and
+    convolutions.
     """
     first = next(
         (module for module in model.modules() if any(module.named_parameters(recurse=False))), None
@@ -72,13 +85,13 @@ def summary(model: nn.Module, input_shape: Sequence[int] | Tensor) -> Report:
         else next((p.dtype for _, p in model.named_parameters()), None)
     )
     x = input_shape if isinstance(input_shape, Tensor) else zeros(tuple(input_shape), dtype=dtype)
-    counter = _Counter(model)
-    with contextlib.ExitStack() as stack:
-        for module in model.modules():
-            stack.enter_context(module.register_forward_pre_hook(counter.enter))
-            stack.enter_context(module.register_forward_hook(counter.leave))
-        with evaluating(model), counter:
-            model(x)
+    try:
+        counter = _count(model, x)
+    except BAD_INPUT as error:
+        try:
+            counter = _count(model, x.unsqueeze(0))
+        except BAD_INPUT:
+            raise error from None
 
     rows, counted = [], set()  # type: ignore[var-annotated]
     for module, shape, cost in counter.rows:

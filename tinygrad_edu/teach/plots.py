@@ -60,9 +60,7 @@ def plot_history(history: Mapping[str, Sequence[float]]) -> Any:
 def plot_descent(
     loss: Callable[[Tensor, Tensor], Any], paths: Any, labels: tuple[str, str] = ("x", "y")
 ) -> Any:
-    """A path of (x, y) points, or a dict of such paths with a panel each, over the contours of
-    loss(x, y).
-    """
+    """A path of (x, y) points, or a dict of named paths, over the contours of loss(x, y)."""
     named = paths if isinstance(paths, Mapping) else {"descent": paths}
     points = {
         name: np.array([[tensor(value).item() for value in point] for point in path])
@@ -98,9 +96,7 @@ def plot_descent(
 
 
 def plot_gradients(model: nn.Module) -> Any:
-    """The root mean square of each weight's gradient, to show it vanishing or exploding
-    with depth.
-    """
+    """The size of each weight's gradient, to show it vanishing or exploding with depth."""
     sizes = {
         name: float(p.grad.double().square().mean()) ** 0.5
         for name, p in model.named_parameters()
@@ -132,9 +128,7 @@ def _tiles(images: Array, title: str, most: int, **style: Any) -> Any:
 
 
 def plot_filters(layer: nn.Conv2d, most: int = 64) -> Any:
-    """A convolution's filters: in colour for 3 input channels, and otherwise each one's first
-    channel.
-    """
+    """A convolution's filters: in colour if they have 3 channels, or else the first channel."""
     weight = layer.weight.numpy(force=True)
     if weight.ndim != 4:
         raise ValueError(f"plot_filters takes a Conv2d, but this weight has shape {weight.shape}")

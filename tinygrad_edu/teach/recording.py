@@ -22,9 +22,7 @@ NAMES: weakref.WeakKeyDictionary[Node, str] = weakref.WeakKeyDictionary()  # of 
 
 
 class record(Observer):
-    """Inside this `with` block, each node keeps its value and the path of the module
-    that made it.
-    """
+    """In this `with` block, each node keeps its value and the module that made it."""
 
     def __init__(self) -> None:
         self._paths: dict[Module, dict[Module, str]] = {}

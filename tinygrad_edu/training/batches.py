@@ -63,9 +63,7 @@ def as_input(x: Tensor, model: nn.Module) -> Tensor:
 
 
 def as_target(y: Tensor, prediction: Tensor) -> Tensor:
-    """One target for each output takes the prediction's dtype and shape; anything else
-    is classes.
-    """
+    """A target for each output takes the prediction's dtype and shape; others are classes."""
     if not isinstance(prediction, Tensor):
         return y
     if y.squeeze().shape == prediction.squeeze().shape:

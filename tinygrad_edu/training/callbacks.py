@@ -18,9 +18,7 @@ FORMAT = 1  # of a Checkpoint's file
 
 
 class EarlyStopping:
-    """Stop once `monitor` has not improved for `patience` epochs, and go back to the
-    best weights.
-    """
+    """Stop once `monitor` has stalled for `patience` epochs, and restore the best weights."""
 
     def __init__(
         self,

@@ -34,10 +34,9 @@ class Run:
 def _one_pass(
     model: nn.Module, batches: Iterable[Any], loss: Loss, optimizer: Optimizer | None
 ) -> dict[str, float]:
-    """The mean loss and accuracy over the batches, with a step after each if there is
-    an optimizer.
-    """
+    """The mean loss and accuracy over the batches. An optimizer, if given, steps after each."""
     totals: Any = Counter()
+    summed = getattr(loss, "reduction", None) == "sum"
     for batch in batches:
         examples = 0
         if optimizer:
@@ -49,12 +48,11 @@ def _one_pass(
             error = loss(prediction, target)
             if optimizer:
                 error.backward()
-            summed = getattr(loss, "reduction", None) == "sum"
             totals.update(examples=examples, loss=error.item() * (1 if summed else examples))
             if (correct := count_correct(prediction, target, loss)) is not None:
                 totals.update(accuracy=correct * examples)
         if optimizer:
-            ranks.average(model, examples)
+            ranks.join_gradients(model, None if summed else examples)
             optimizer.step()
     everyone: Any = Counter()
     for theirs in ranks.gather(totals):
@@ -107,10 +105,8 @@ def fit(
             measures = _one_pass(model.train(), batches, loss, optimizer)
             ranks.share_buffers(model)
             if validation is not None:
-                measures |= {
-                    f"val_{name}": value
-                    for name, value in evaluate(model, validation, loss=loss).items()
-                }
+                held_out = evaluate(model, validation, loss=loss)
+                measures |= {f"val_{name}": value for name, value in held_out.items()}
             with uninterrupted():
                 run.history.add(measures | {"seconds": time.perf_counter() - started})
                 console.show_epoch()

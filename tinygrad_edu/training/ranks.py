@@ -37,9 +37,13 @@ def share_buffers(model: nn.Module) -> None:
         copy_from_first_rank(model.buffers())
 
 
-def average(model: nn.Module, examples: int) -> None:
+def join_gradients(model: nn.Module, examples: int | None) -> None:
+    """The gradient of the joined batch, from a mean over so many `examples`, or else a sum."""
     if count() > 1:
-        average_gradients(model, examples)
+        average_gradients(model, 1 if examples is None else examples)
+        for _, p in model.named_parameters():
+            if examples is None and p.grad is not None:
+                p.grad *= count()
 
 
 def my_batches(loader: Any, epoch: int = 0) -> Iterable[Any]:

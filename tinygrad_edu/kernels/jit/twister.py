@@ -54,9 +54,7 @@ def box_muller(part: Symbol, parts: Symbol, out: Span, words: Span) -> None:
 def mask(
     part: Symbol, parts: Symbol, out: Span, pairs: Span, threshold: Symbol, value: Symbol
 ) -> None:
-    """`pairs` holds two words each, of which the first, in the low half, is the more
-    significant.
-    """
+    """Each of `pairs` is two words. The first, in the low half, is the more significant."""
     low, high = share(out.size, part, parts, 16)
     for i, real in vectors(high - low):
         pair = pairs.load(low + i, real)

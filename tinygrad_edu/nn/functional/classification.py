@@ -58,9 +58,7 @@ def _labels(x: Tensor, target: Tensor, weight: Tensor | None, ignore_index: int)
 
 
 def _all_count(x: Any, labels: Any) -> bool:
-    """Whether this is the usual case: a matrix of scores, and a valid class for each of
-    its rows.
-    """
+    """Whether x is a matrix of scores, with a valid class for each of its rows."""
     fits = x.ndim == 2 and labels.shape == x.shape[:1] and labels.dtype == np.int64 and labels.size
     return bool(fits and np.maximum.reduce(labels.view(np.uint64)) < x.shape[1])
 
@@ -119,9 +117,7 @@ def cross_entropy(
     reduction: str = "mean",
     label_smoothing: float = 0.0,
 ) -> Tensor:
-    """-sum(target * log_softmax(input)), for logits as input, and classes or probabilities as
-    target.
-    """
+    """-sum(target * log_softmax(input)). The target holds classes or probabilities."""
     reduction, axis = chosen_reduction(size_average, reduce, reduction), _class_axis(input, weight)
     if not 0 <= label_smoothing <= 1:
         raise RuntimeError(f"label_smoothing must be between 0 and 1, but got {label_smoothing}")

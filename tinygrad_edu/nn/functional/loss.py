@@ -136,9 +136,7 @@ def kl_div(
     reduction: str = "mean",
     log_target: bool = False,
 ) -> Tensor:
-    """target * (log(target) - input), for log-probabilities as input. "batchmean" gives the true
-    divergence.
-    """
+    """target * (log(target) - input), for log-probabilities as input."""
     x, t = _paired(input, target)
     reduction = chosen_reduction(size_average, reduce, reduction)
     losses = t.exp() * (t - x) if log_target else t * (t.where(t != 0, 1.0).log() - x)

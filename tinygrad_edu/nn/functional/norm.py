@@ -25,9 +25,7 @@ def _layer_norm(x: Tensor, weight: Any, bias: Any, axes: Shape, eps: float) -> T
 
 
 def _per_channel(x: Tensor, *vectors: Tensor | None) -> Shape:
-    """Check that each vector has a number for each channel, and return the shape that
-    lines it up.
-    """
+    """The shape that lines a vector up with x's channels, once each is known to fit."""
     shape, arrays = x._array.shape, [vector._array for vector in vectors if vector is not None]
     floats(x._array, *arrays)
     if len(shape) < 2:
@@ -103,9 +101,7 @@ def layer_norm(
     bias: Tensor | None = None,
     eps: float = 1e-5,
 ) -> Tensor:
-    """Give each example a mean of 0 and a variance of 1 over its last dimensions, then scale and
-    shift it.
-    """
+    """Standardise each example over its last dimensions, then scale and shift it."""
     shape, arrays = to_ints(normalized_shape), [x._array for x in (weight, bias) if x is not None]
     floats(input._array, *arrays)
     if (

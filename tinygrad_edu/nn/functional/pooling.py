@@ -53,9 +53,7 @@ def _largest(x: Tensor, boxes: Boxes, return_indices: bool) -> Any:
 
 @functools.lru_cache(256)
 def _counts(boxes: Boxes, padded: Window | None) -> Any:
-    """The number of pixels in each box, with those of a window's padding; an int if all
-    are equal.
-    """
+    """Each box's number of pixels, with a window's padding; an int if all are equal."""
     lengths = boxes.lengths
     if padded:
         lengths = [

@@ -19,9 +19,7 @@ class NonDynamicallyQuantizableLinear(Linear):
 
 
 class MultiheadAttention(Module):
-    """Project queries, keys and values, let each head attend on its own share, and join the
-    results.
-    """
+    """Project queries, keys and values, attend in each head, and join the results."""
 
     def __init__(
         self,

@@ -1,6 +1,4 @@
-"""Layers that learn the size of their input from the first batch, then become the
-ordinary layer.
-"""
+"""Layers that learn their input's size from the first batch, then become ordinary ones."""
 
 from typing import Any
 

@@ -33,9 +33,7 @@ class Registered:
 
 
 class Module:
-    """Subclass this, assign layers and parameters as attributes in `__init__`, and
-    write `forward`.
-    """
+    """Subclass this, assign layers as attributes in `__init__`, and write `forward`."""
 
     training: bool
     _parameters: dict[str, Parameter | None]
@@ -173,9 +171,7 @@ class Module:
         self._register("_parameters", name, param)
 
     def register_buffer(self, name: str, tensor: Tensor | None, persistent: bool = True) -> None:
-        """Keep a tensor that is part of the model's state but is not learnt, such as a running
-        mean.
-        """
+        """Keep a tensor that is saved with the model but not learnt, such as a running mean."""
         self._register("_buffers", name, tensor)
         self._transient.discard(name) if persistent else self._transient.add(name)
 

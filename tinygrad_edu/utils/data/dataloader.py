@@ -17,9 +17,7 @@ __all__ = ["DataLoader", "Dataset", "default_collate", "get_worker_info"]
 
 
 def default_collate(batch: Sequence[Any]) -> Any:
-    """Stack a list of examples into tensors, keeping each example's structure of tuples
-    and dicts.
-    """
+    """Stack a list of examples into tensors, keeping their tuples and dicts."""
     first = batch[0]
     if isinstance(first, Tensor):
         return stack(list(batch))

@@ -6,6 +6,8 @@ import urllib.request
 from collections.abc import Sequence
 from pathlib import Path
 
+from tqdm import tqdm
+
 from ..._files import replacing
 
 
@@ -14,8 +16,6 @@ def fetch(mirrors: Sequence[str], path: Path, md5: str) -> None:
 
     Only a checked file gets its name.
     """
-    from tqdm.auto import tqdm  # slow to import, and seldom needed
-
     failures = []
     path.parent.mkdir(parents=True, exist_ok=True)
     for url in (mirror + path.name for mirror in mirrors):

@@ -40,9 +40,7 @@ def _files(folder: str) -> Iterator[str]:
 
 
 class ImageFolder(VisionDataset):
-    """Reads root/cat/1.png, root/dog/2.jpg, ... The classes are numbered in the order of their
-    names.
-    """
+    """Reads root/cat/1.png, root/dog/2.jpg, ... Classes are numbered in order of name."""
 
     def __init__(
         self,

@@ -89,9 +89,7 @@ class Grayscale(Module):
 
 
 def on_batch(transform: Any, images: Array) -> Array | None:
-    """The same numbers for a whole batch of bytes at once, if `transform` is ToTensor and any
-    Normalize.
-    """
+    """A whole batch of bytes at once, if `transform` is only ToTensor and Normalize."""
     steps: Any = (type(transform) is Compose and transform.transforms) or [transform]
     first, *rest = steps
     if (

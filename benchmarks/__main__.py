@@ -1,6 +1,7 @@
 """Time tinygrad_edu beside PyTorch, each in processes of its own, and print the tables."""
 
 import argparse
+import compileall
 import importlib.metadata
 import importlib.util
 import json
@@ -97,7 +98,8 @@ def steps(rounds, chart):
         times = {key: [run["ms"] for run in each] for key, each in runs.items()}
         ms = {key: median(each) for key, each in times.items()}
         cells = {
-            key: f"{ms[key]:.3g} ±{np.ptp(each) / 2 / ms[key]:.0%}" for key, each in times.items()
+            key: f"{float(f'{ms[key]:.3g}'):g} ±{np.ptp(each) / 2 / ms[key]:.0%}"
+            for key, each in times.items()
         }
         best = min(ms["usual"], ms["tuned"])
         ratios[name] = (
@@ -172,6 +174,8 @@ def others(rounds, chart):
             f"{a:.3g} / {b:.3g} {unit}" if max(a, b) < 1000 else f"{a:.0f} / {b:.0f} {unit}",
             *verdict(a / b, target, most),
         ]
+
+    compileall.compile_dir(ROOT / OURS, quiet=1)  # as pip has done for PyTorch
 
     def import_time(module):
         return python(

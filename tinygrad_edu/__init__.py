@@ -2,7 +2,7 @@
 
 import importlib
 from math import e, inf, nan, pi
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from . import _errors, autograd, distributed, nn, optim, utils
 from ._creation import (
@@ -228,15 +228,19 @@ from .random import (
     seed,
     set_rng_state,
 )
-from .serialization import load, save
+
+if TYPE_CHECKING:
+    from .serialization import load, save
 
 __version__ = "0.1.0"
 
 
 def __getattr__(name: str) -> Any:
     """The parts that are slow to import come on first use."""
-    if name in ("teach", "training", "vision"):
+    if name in ("serialization", "teach", "training", "vision"):
         return importlib.import_module(f"{__name__}.{name}")
+    if name in ("load", "save"):
+        return getattr(__getattr__("serialization"), name)
     return _errors.missing("torch")(name)
 
 

@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import secrets
 import shutil
 from collections.abc import Iterator
 from pathlib import Path
@@ -21,7 +20,7 @@ def replacing(path: PathLike) -> Iterator[BinaryIO]:
         return
     if not target.parent.is_dir():
         raise FileNotFoundError(f"cannot write {path}: the folder {target.parent} does not exist")
-    draft = target.with_name(f".{target.name[:40]}.{secrets.token_hex(4)}.partial")
+    draft = target.with_name(f".{target.name[:40]}.{os.urandom(4).hex()}.partial")
     try:
         with draft.open("xb") as stream:
             if target.exists():

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import operator
-import secrets
+import os
 from typing import Any
 
 import numpy as np
@@ -34,7 +34,7 @@ class Generator:
 
     def seed(self) -> int:
         """Restart the stream from an unpredictable seed, and return that."""
-        return self.manual_seed(secrets.randbits(64)).initial_seed()
+        return self.manual_seed(int.from_bytes(os.urandom(8))).initial_seed()
 
     def initial_seed(self) -> int:
         return self._seed

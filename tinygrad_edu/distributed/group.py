@@ -3,7 +3,6 @@
 import atexit
 import enum
 import importlib.util
-import socket
 import sys
 import time
 from typing import Any
@@ -56,7 +55,7 @@ def init_process_group(backend: str | None = None, *, world_size: int = -1, rank
         )
     _mpi = mpi
     # Ranks that may run on the same cores share them.
-    place = socket.gethostname(), usable_cores()
+    place = mpi.Get_processor_name(), usable_cores()
     kernels.set_num_threads(
         max(1, min(kernels.get_num_threads(), len(place[1]) // world.allgather(place).count(place)))
     )

@@ -95,11 +95,10 @@ def _rounded_off(input: Tensor, target: Tensor, width: float) -> Tensor:
         raise RuntimeError(f"the width of the parabola must not be negative, but got {width}")
     x, t = _paired(input, target)
     error = x - t
-    return (
-        (error * error * (0.5 / width)).where(error.abs() < width, error.abs() - width / 2)
-        if width
-        else error.abs()
-    )
+    distance = error.abs()
+    if not width:
+        return distance
+    return (error * error * (0.5 / width)).where(distance < width, distance - width / 2)
 
 
 @api

@@ -16,7 +16,10 @@ def lstm_cell(z: Value, h: Value, c: Value, weight: Value) -> tuple[Value, Value
 class Lstm(Op):
     """y = the h after each `lstm_cell` along z, and then the last c.
 
-    Gradients flow back through time.
+    From the last step back, with i, f, g, o the gates after their sigmoid or tanh:
+    dh = dy + dz_next @ weight and dc = dc_next * f_next + dh * o * (1 - tanh(c)**2).
+    So di = dc * g, df = dc * c_before, dg = dc * i, do = dh * tanh(c), and dz is these
+    four times the slopes of their sigmoid or tanh.
     """
 
     extras = ("hs", "cs", "gates")

@@ -1,5 +1,6 @@
 """Run the same code under PyTorch and under tinygrad_edu, and compare."""
 
+import contextlib
 import os
 import subprocess
 import sys
@@ -92,3 +93,14 @@ def run_python(*args, env=(), check=True, **options):
     )
     assert done.returncode == 0 or not check, done.stderr
     return done
+
+
+@contextlib.contextmanager
+def started_python(*args, **options):
+    """A running interpreter. It is killed when the block ends, so a failure cannot hang."""
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    with subprocess.Popen([sys.executable, *args], **pipes, **options) as process:
+        try:
+            yield process
+        finally:
+            process.kill()

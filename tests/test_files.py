@@ -4,8 +4,6 @@ import errno
 import io
 import os
 import pickle
-import subprocess
-import sys
 import time
 import zipfile
 from pathlib import Path
@@ -13,7 +11,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import torch
-from oracle import assert_same, ours
+from oracle import assert_same, ours, started_python
 
 KEPT = Path(__file__).with_name("checkpoints")
 
@@ -201,12 +199,9 @@ for i in itertools.count():
     torch.save(torch.full((2_000_000,), float(i)), "model.pt")
     print(flush=True)"""
     for delay in (0.002, 0.007, 0.013):
-        with subprocess.Popen(
-            [sys.executable, "-c", code], cwd=tmp_path, stdout=subprocess.PIPE
-        ) as process:
+        with started_python("-c", code, cwd=tmp_path) as process:
             process.stdout.readline()
             time.sleep(delay)
-            process.kill()
         assert len(ours.load(tmp_path / "model.pt").unique()) == 1
 
 

@@ -2,13 +2,11 @@
 
 import shutil
 import signal
-import subprocess
-import sys
 import textwrap
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from oracle import ROOT, run_python
+from oracle import ROOT, run_python, started_python
 
 TRAIN = """
 import tinygrad_edu as torch
@@ -66,19 +64,41 @@ def test_ctrl_c_stops_training(tmp_path):
         import signal
         signal.signal(signal.SIGINT, signal.default_int_handler)
         step = make_step()
-        print(step(), flush=True)
+        print(step(64, 64, 64), flush=True)
         while True:
             step(64, 64, 64)
     """
-    with subprocess.Popen(
-        [sys.executable, script(tmp_path, code)],
-        stdout=subprocess.PIPE,
-        stderr=subprocess.PIPE,
-        text=True,
-    ) as process:
+    with started_python(script(tmp_path, code)) as process:
         process.stdout.readline()
         process.send_signal(signal.SIGINT)
-        assert "KeyboardInterrupt" in process.communicate(timeout=60)[1]
+        assert process.communicate(timeout=60)[1].endswith("\nKeyboardInterrupt\n")
+
+
+@pytest.mark.parametrize("place", ["ObjectRef.__del__", "OutputString.__del__"])
+def test_ctrl_c_is_not_lost_while_a_kernel_loads(tmp_path, place):
+    """It strikes in a finalizer, the first time in each step that one runs."""
+    code = f"""
+        import signal
+        from llvmlite.binding.ffi import ObjectRef, OutputString
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        finalize, pressed, stops = {place}, False, 0
+        def press(self):
+            global pressed
+            if not pressed:
+                pressed = True
+                signal.raise_signal(signal.SIGINT)
+            finalize(self)
+        {place} = press
+        while True:
+            try:
+                losses = train(0)
+                break
+            except KeyboardInterrupt:
+                pressed, stops = False, stops + 1
+        {place} = finalize
+        print(pressed, stops > 5, losses == train(0))
+    """
+    assert run_python(script(tmp_path, code)).stdout == "False True True\n"
 
 
 @pytest.mark.parametrize(

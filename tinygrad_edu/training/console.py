@@ -1,9 +1,7 @@
-"""What `fit` shows, and how it takes Ctrl-C."""
+"""What `fit` shows."""
 
 import contextlib
-import signal
 import sys
-import threading
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -56,25 +54,3 @@ class Console:
     def close(self) -> None:
         self.show_epoch(always=True)
         self.bar.close()
-
-
-@contextlib.contextmanager
-def uninterrupted() -> Iterator[None]:
-    """Hold back a first Ctrl-C until the block ends, so that a finished epoch gets saved."""
-    if (
-        threading.current_thread() is not threading.main_thread()
-        or signal.getsignal(signal.SIGINT) is not signal.default_int_handler
-    ):
-        yield
-        return
-    signal.signal(
-        signal.SIGINT, lambda *_: signal.signal(signal.SIGINT, signal.default_int_handler)
-    )
-    try:
-        yield
-    finally:
-        pressed = (
-            signal.signal(signal.SIGINT, signal.default_int_handler) is signal.default_int_handler
-        )
-    if pressed:
-        raise KeyboardInterrupt

@@ -7,13 +7,14 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from .. import distributed, nn
+from .._interrupts import uninterrupted
 from .._tensor import Tensor
 from ..functions.joining import cat
 from ..optim import Optimizer
 from ..teach.layers import evaluating
 from . import ranks
 from .batches import as_input, as_target, count_correct, to_loader
-from .console import Console, uninterrupted
+from .console import Console
 from .history import History
 
 Loss = Callable[[Tensor, Tensor], Tensor]

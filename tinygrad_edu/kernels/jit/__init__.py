@@ -4,6 +4,8 @@ import importlib
 from types import ModuleType
 from typing import TYPE_CHECKING
 
+from ..._interrupts import uninterrupted
+
 if TYPE_CHECKING:
     from . import copy, cpu, elementwise, lstm, pool, product, softmax, team, twister, winograd
 
@@ -21,6 +23,7 @@ __all__ = [
 ]
 
 
+@uninterrupted()  # half an import of Numba cannot be resumed
 def __getattr__(name: str) -> ModuleType:
     if name not in __all__:
         raise AttributeError(name)

@@ -12,6 +12,7 @@ import atexit
 import ctypes
 import functools
 import os
+import queue
 import sys
 import threading
 from collections.abc import Callable
@@ -24,6 +25,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic as numba_intrinsic
 
+from ..._interrupts import uninterrupted
 from .. import threads
 from .cache import compiled
 from .staging import Span, either, loop, repeat_while, staged, when
@@ -165,34 +167,41 @@ class _Team:
             give_way = ctypes.CDLL(None).sched_yield
         self.board = np.zeros(DISMISSED + 1, np.int64)
         self.board[YIELD] = ctypes.cast(give_way, ctypes.c_void_p).value or 0
-        self.awake = threading.Event()
-        self.helpers: list[threading.Thread] = []
+        # A helper sleeps until its bell rings. Unlike an Event, a SimpleQueue has no lock that
+        # Ctrl-C could leave held.
+        self.helpers: list[tuple[threading.Thread, queue.SimpleQueue[None]]] = []
         self.asleep = True
 
     def wake(self) -> None:
+        if len(self.helpers) < threads.get_num_threads() - 1:
+            self._hire()
+        self.asleep = False
+        for _, bell in self.helpers:
+            if bell.empty():
+                bell.put(None)
+
+    @uninterrupted()
+    def _hire(self) -> None:
         with _hiring:
             while len(self.helpers) < threads.get_num_threads() - 1:
+                bell: queue.SimpleQueue[None] = queue.SimpleQueue()
                 helper = threading.Thread(
-                    target=self._help, args=[_serving()], name="tinygrad_edu", daemon=True
+                    target=self._help, args=[_serving(), bell], name="tinygrad_edu", daemon=True
                 )
                 helper.start()
-                self.helpers.append(helper)
-        self.asleep = False
-        self.awake.set()
+                self.helpers.append((helper, bell))
 
-    def _help(self, serving: Any) -> None:
+    def _help(self, serving: Any, bell: queue.SimpleQueue[None]) -> None:
         while not self.board[DISMISSED]:
-            self.awake.wait()
             serving.entry_point(self.board)
-            self.awake.clear()
             self.asleep = True
-            if self.board[UNCLAIMED] or self.board[DISMISSED]:  # posted while this thread dozed off
-                self.awake.set()
+            if not self.board[UNCLAIMED] | self.board[DISMISSED]:  # else posted a moment ago
+                bell.get()
 
     def dismiss(self) -> None:
         self.board[DISMISSED] = 1
-        self.awake.set()
-        for helper in self.helpers:
+        for helper, bell in self.helpers:
+            bell.put(None)
             helper.join()
 
 
@@ -260,6 +269,8 @@ class Kernel:
             _team.wake()
         launch(_team.board, parts, (address, args))
 
+    # LLVM's bindings run in finalizers and callbacks, where Python would drop a KeyboardInterrupt.
+    @uninterrupted()
     def _compile(self, dtype: Any, args: tuple[Any, ...]) -> tuple[Any, int, Any]:
         signature = (types.int64, types.int64, _numba_type(args))
         write = staged(lambda part, parts, args: self._write(part, parts, *args))

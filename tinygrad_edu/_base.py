@@ -170,7 +170,7 @@ class TensorBase(Tracked):
         inputs: Any = None,
     ) -> None:
         """Add this tensor's gradient into the .grad of every leaf that it was computed from."""
-        gradients.backward((self,), gradient, retain_graph, create_graph, inputs=inputs)
+        gradients.backward(self, gradient, retain_graph, create_graph, inputs=inputs)
 
     def retain_grad(self) -> None:
         """Keep this tensor's gradient in .grad, even though it is not a leaf."""

@@ -1,6 +1,7 @@
 """How errors are worded, and how NumPy's warnings are kept out."""
 
 import contextvars
+import functools
 import importlib
 import linecache
 import os
@@ -17,10 +18,11 @@ Line = tuple[CodeType, int]
 PACKAGE = os.path.dirname(__file__) + os.sep
 BAD_INPUT = (RuntimeError, ValueError, TypeError, IndexError)
 
-with np.errstate(all="ignore"):
-    # NumPy keeps its error state in a context variable, and entering a copy of this context
-    # takes a tenth of the time that np.errstate does.
-    QUIET = contextvars.copy_context()
+# NumPy keeps its error state in a context variable. Entering a copy of this context, or setting
+# the variable, takes a tenth of the time that np.errstate does.
+QUIET = contextvars.Context()
+QUIET.run(np.seterr, all="ignore")
+((NUMPY_ERRORS, IGNORED),) = QUIET.items()
 
 
 def quietly(function: Callable[..., Any], *args: Any) -> Any:
@@ -34,18 +36,20 @@ def name_the_call(error: Exception, name: str) -> None:
     error.args = (f"{name}: {message}",)
 
 
-def user_line(depth: int = 1) -> Line:
-    """Where the nearest code outside this package stands.
+@functools.lru_cache(1024)
+def _is_ours(filename: str) -> bool:
+    return filename.startswith(PACKAGE)
 
-    It is cheap, and `describe_line` reads it.
-    """
+
+def user_line(depth: int = 1) -> Line:
+    """Where the nearest code outside this package stands, in a form that is cheap to note."""
     try:
         frame: Any = sys._getframe(depth)
     except ValueError:  # the stack is not that deep
         frame = sys._getframe()
-    while frame.f_code.co_filename.startswith(PACKAGE) and frame.f_back:
-        frame = frame.f_back
-    return frame.f_code, frame.f_lasti
+    while _is_ours((code := frame.f_code).co_filename) and (caller := frame.f_back):
+        frame = caller
+    return code, frame.f_lasti
 
 
 def describe_line(line: Line) -> str:
@@ -60,7 +64,7 @@ def describe_line(line: Line) -> str:
 def warn(message: str, category: type[Warning] = UserWarning) -> None:
     """Warn at the nearest line that is not in this package."""
     frame, level = sys._getframe(), 1
-    while frame.f_back and frame.f_code.co_filename.startswith(PACKAGE):
+    while frame.f_back and _is_ours(frame.f_code.co_filename):
         frame, level = frame.f_back, level + 1
     warnings.warn(message, category, level)
 

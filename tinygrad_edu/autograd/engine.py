@@ -12,7 +12,6 @@ from .node import Leaf, Node
 from .tracked import Value
 
 
-@np.errstate(all="ignore")
 def propagate(
     arrivals: list[tuple[Node, Value]],
     retain_graph: bool,
@@ -35,23 +34,22 @@ def propagate(
                 grad = fit(grad, node, create_graph)
             if node in pending:
                 # Paths that meet add up. Never in place, as others may hold the array.
-                grad = kernels.add(pending[node], grad)
+                pending[node] = kernels.add(pending[node], grad)
+            elif type(node) is Leaf:  # it passes nothing on, so it waits for the end
+                pending[node] = grad if create_graph else _own(grad, dy)
             else:
+                pending[node] = grad
                 heappush(queue, (node.priority, node))
-            if type(node) is Leaf and not create_graph:
-                grad = _own(grad, dy, node)
-            pending[node] = grad
         if not queue:
-            return found
+            break
 
         # The newest node has no consumer left to wait for, so its gradient is complete.
         node = heappop(queue)[1]
         dy = pending.pop(node)
         if node.hooks:
-            for hook in list(node.hooks.values()):
-                dy = hook(dy)
+            dy = _hooked(node, dy)
         if node.keeper if targets is None else node in targets:
-            found[node] = dy if create_graph or type(node) is Leaf else np.array(dy, order="C")
+            found[node] = dy if create_graph else np.array(dy, order="C")
         edges = node.edges
         if useful is not None:
             edges = [edge if edge in useful else None for edge in edges]
@@ -62,6 +60,19 @@ def propagate(
                 observer.after_backward(node, dy, arrivals)
             if not retain_graph and (node.watched or node.recipe.holds_data):
                 node.saved = None
+
+    for leaf, total in pending.items():
+        if leaf.keeper if targets is None else leaf in targets:
+            if not (create_graph or leaf.strided):  # type: ignore[attr-defined]
+                total = kernels.contiguous(total)
+            found[leaf] = _hooked(leaf, total) if leaf.hooks else total
+    return found
+
+
+def _hooked(node: Any, dy: Value) -> Value:
+    for hook in list(node.hooks.values()):
+        dy = hook(dy)
+    return dy
 
 
 def fit(grad: Value, node: Node, create_graph: bool) -> Value:
@@ -75,14 +86,12 @@ def fit(grad: Value, node: Node, create_graph: bool) -> Value:
     return grad._cast(node.dtype) if create_graph else grad.astype(node.dtype, copy=False)
 
 
-def _own(grad: Any, dy: Any, leaf: Leaf) -> Any:
-    """An array that nothing else holds, contiguous if the leaf is.
-
-    Of what a node returns, only its dy can be shared.
-    """
-    if grad.size < 4096 or dy is None:
-        return np.array(grad, order="C")
-    grad = grad if leaf.strided and kernels.is_dense(grad) else kernels.contiguous(grad)
+def _own(grad: Any, dy: Any) -> Any:
+    """An array without gaps that nothing else holds. Of what a node returns, only dy is shared."""
+    if grad.size < kernels.LARGE or dy is None:
+        return grad.copy()
+    if not kernels.is_dense(grad):
+        return kernels.contiguous(grad)
     return kernels.copy(grad) if np.may_share_memory(grad, dy) else grad
 
 

@@ -1,12 +1,12 @@
 """The two ways to ask for gradients: `backward` adds them into .grad, and `grad` returns them."""
 
+import functools
 from collections.abc import Callable
-from itertools import repeat
 from typing import Any
 
 import numpy as np
 
-from .._errors import quietly
+from .._errors import IGNORED, NUMPY_ERRORS, quietly
 from .engine import propagate
 from .mode import Recording, mode
 from .node import Node
@@ -15,11 +15,8 @@ from .views import node_of
 
 
 def as_tuple(tensors: Any) -> tuple[Any, ...]:
-    return (
-        (tensors,)
-        if isinstance(tensors, Tracked) or not hasattr(tensors, "__iter__")
-        else tuple(tensors)
-    )
+    is_one = isinstance(tensors, Tracked) or not hasattr(tensors, "__iter__")
+    return (tensors,) if is_one else tuple(tensors)
 
 
 def _node(tensor: Any, role: str) -> Node:
@@ -33,6 +30,11 @@ def _node(tensor: Any, role: str) -> Node:
     return node
 
 
+@functools.cache
+def _one(dtype: np.dtype[Any]) -> Value:
+    return dtype.type(1)
+
+
 def seed(output: Any, gradient: Any, create_graph: bool) -> tuple[Node, Value]:
     """Where the chain rule starts: d(output)/d(output) = 1, unless a gradient is given."""
     node = _node(output, "the tensor to differentiate")
@@ -42,8 +44,9 @@ def seed(output: Any, gradient: Any, create_graph: bool) -> tuple[Node, Value]:
                 "grad can be implicitly created only for scalar outputs, and this has shape "
                 f"{node.shape}. Call .sum() or .mean() on it first, or pass a gradient of its shape"
             )
-        one = np.ones(node.shape, node.dtype) if node.shape or create_graph else node.dtype.type(1)
-        return node, wrap(one) if create_graph else one
+        if create_graph:
+            return node, wrap(np.ones(node.shape, node.dtype))
+        return node, np.ones(node.shape, node.dtype) if node.shape else _one(node.dtype)
     if not isinstance(gradient, Tracked):
         raise TypeError(f"a gradient must be a tensor, not {type(gradient).__name__}")
     if gradient._array.shape != node.shape:
@@ -54,21 +57,29 @@ def seed(output: Any, gradient: Any, create_graph: bool) -> tuple[Node, Value]:
     return node, gradient if create_graph else gradient._array
 
 
-def _run(
-    outputs: Any, gradients: Any, retain_graph: bool | None, create_graph: bool, targets: Any
-) -> dict[Node, Value]:
+def _seeds(outputs: Any, gradients: Any, create_graph: bool) -> list[tuple[Node, Value]]:
+    if isinstance(outputs, Tracked) and gradients is None:
+        return [seed(outputs, None, create_graph)]
     outputs = as_tuple(outputs)
     gradients = (None,) * len(outputs) if gradients is None else as_tuple(gradients)
     if len(gradients) != len(outputs):
         raise RuntimeError(f"got {len(gradients)} gradients for {len(outputs)} outputs")
-    seeds = [*map(seed, outputs, gradients, repeat(create_graph))]
-    outer, mode.recording = mode.recording, create_graph
+    return [seed(*pair, create_graph) for pair in zip(outputs, gradients, strict=True)]
+
+
+def _run(
+    outputs: Any, gradients: Any, retain_graph: bool | None, create_graph: bool, targets: Any
+) -> dict[Node, Value]:
+    seeds = _seeds(outputs, gradients, create_graph)
+    retain_graph = create_graph if retain_graph is None else retain_graph
+    # Not `quietly`, whose own context would hide the user's context variables from their hooks.
+    outer, errors = mode.recording, NUMPY_ERRORS.set(IGNORED)
     try:
-        return propagate(
-            seeds, create_graph if retain_graph is None else retain_graph, create_graph, targets
-        )
+        mode.recording = create_graph
+        return propagate(seeds, retain_graph, create_graph, targets)
     finally:
         mode.recording = outer
+        NUMPY_ERRORS.reset(errors)
 
 
 def backward(
@@ -149,6 +160,10 @@ class RemovableHandle:
         self.remove()
 
 
+def _suits(gradient: Value, node: Node) -> bool:
+    return gradient.shape == node.shape and gradient.dtype == node.dtype
+
+
 def register_hook(tensor: Tracked, hook: Callable[[Any], Any]) -> RemovableHandle:
     """Call hook(gradient) when this tensor's gradient is known. What it returns replaces that."""
     node = _node(tensor, "a tensor that gets a hook")
@@ -158,10 +173,7 @@ def register_hook(tensor: Tracked, hook: Callable[[Any], Any]) -> RemovableHandl
         returned = hook(given)
         if returned is None:
             returned = given
-        elif not isinstance(returned, Tracked) or (
-            returned._array.shape,
-            returned._array.dtype,
-        ) != (node.shape, node.dtype):
+        elif not (isinstance(returned, Tracked) and _suits(returned._array, node)):
             raise RuntimeError(
                 f"a hook must return None or a {node.dtype} tensor of shape {node.shape}"
             )

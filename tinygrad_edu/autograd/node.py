@@ -53,21 +53,25 @@ class Node:
     ) -> None:
         self.recipe = recipe
         self.edges = edges  # for each argument, its node; None if it needs no gradient
-        self.shape, self.dtype = result._array.shape, result._array.dtype
+        y = result._array
+        self.shape, self.dtype = y.shape, y.dtype
         self.priority = next(_countdown)  # a node is made after its inputs', so it runs before them
         self.line = user_line(recipe.depth)
         self.hooks = self.keeper = self.label = None
 
-        saved: list[Any] = [None] * (2 * len(values) + 1)
+        saved: list[Any] = [*recipe.blank]
         self.saved: list[Any] | None = saved  # None once freed
         self.watched: tuple[tuple[int, Memory, int], ...] = ()  # each saved tensor's version
+        source: Any
         for place in recipe.values:
-            tensor = result if place == OUTPUT else args[place] if place < len(args) else None
-            saved[place] = result._array if place == OUTPUT else values[place]
-            if isinstance(tensor, Tracked):
-                self.watched += ((place, tensor._memory, tensor._memory.version),)
-        for place in recipe.shapes:
-            saved[place] = values[place - len(values)].shape
+            if place == OUTPUT:
+                saved[place], source = y, result
+            else:
+                saved[place], source = values[place], args[place] if place < len(args) else None
+            if isinstance(source, Tracked):
+                self.watched += ((place, source._memory, source._memory.version),)
+        for place, owner in recipe.shapes:
+            saved[place] = values[owner].shape
 
     def backward(
         self, dy: Value, edges: Sequence[Node | None], create_graph: bool
@@ -76,14 +80,14 @@ class Node:
         saved, recipe = self.checked(), self.recipe
         if create_graph:
             saved = self._as_tensors(saved)
+        known = [dy, *saved]
         if recipe.joint and not (create_graph and recipe.steps):
-            grads = recipe.joint.function(dy, *recipe.joint.pick(saved))
+            grads = recipe.joint.function(*recipe.joint.pick(known))
             return [(edge, grad) for edge, grad in zip(edges, grads, strict=False) if edge]
         found, small = [], create_graph or dy.size < LARGE
-        for place, derivative in recipe.steps:
+        for place, (function, unfused, pick) in recipe.steps:
             if (edge := edges[place]) is not None:
-                function = derivative.unfused if small else derivative.function
-                found.append((edge, function(dy, *derivative.pick(saved))))
+                found.append((edge, (unfused if small else function)(*pick(known))))
         return found
 
     def checked(self) -> list[Any]:

@@ -1,40 +1,38 @@
 """Read an op's derivatives from its class: which to run, and what the forward pass must save."""
 
-import functools
 import inspect
 from collections.abc import Callable, Sequence
 from operator import itemgetter
-from typing import Any
+from typing import Any, NamedTuple
 
 OUTPUT = -1  # a node has a place for each argument, then one for the shape of each, then one for y
 
 
-class Derivative:
-    """A backward function, and where among the saved values its parameters after dy are."""
+class Derivative(NamedTuple):
+    function: Callable[..., Any]
+    unfused: Callable[..., Any]  # `function` without @fused, quicker on small arrays
+    pick: Callable[[list[Any]], Sequence[Any]]  # its arguments, out of [dy, *the saved values]
 
-    def __init__(self, function: Callable[..., Any], names: list[str]) -> None:
-        self.function, self.unfused = function, inspect.unwrap(function)
-        self.values: set[int] = set()
-        self.shapes: set[int] = set()
-        places = []
-        for name in list(inspect.signature(function).parameters)[1:]:
-            if name == "y" or name in names:
-                self.values.add(place := OUTPUT if name == "y" else names.index(name))
-            else:
-                self.shapes.add(place := len(names) + names.index(name.removesuffix("_shape")))
-            places.append(place)
-        # Given one place, itemgetter would return a value and not a sequence of them.
-        self.pick: Callable[[list[Any]], Sequence[Any]] = (
-            itemgetter(*places)
-            if len(places) > 1
-            else itemgetter(slice(places[0], places[0] + 1 or None) if places else slice(0))
-        )
+
+def _places(function: Callable[..., Any], names: list[str]) -> list[int]:
+    """Where among the saved values the parameters after dy are."""
+    known = {f"{name}_shape": len(names) + i for i, name in enumerate(names)}
+    known |= {name: i for i, name in enumerate(names)} | {"y": OUTPUT}
+    return [known[name] for name in list(inspect.signature(function).parameters)[1:]]
+
+
+def _derivative(function: Callable[..., Any], names: list[str]) -> Derivative:
+    places = [place if place == OUTPUT else place + 1 for place in _places(function, names)]
+    # Given one place, itemgetter would return a value and not a sequence of them.
+    pick = itemgetter(0, *places) if places else itemgetter(slice(1))
+    return Derivative(function, inspect.unwrap(function), pick)
 
 
 class Recipe:
-    """What a node of `op` saves and runs, when the arguments at `needed` need gradients."""
+    """What a node of `op` saves and runs, given a bit for each argument that needs a gradient."""
 
-    def __init__(self, op: Any = None, needed: Sequence[int] = ()) -> None:
+    def __init__(self, op: Any = None, needs: int = 0) -> None:
+        needed = [place for place in range(needs.bit_length()) if needs >> place & 1]
         self.op = op
         # How far up the stack, from `user_line`, the user's code is at the least. Every frame
         # that is looked at costs time, and our own ops are always called from our own functions.
@@ -43,7 +41,7 @@ class Recipe:
 
         def find(*methods: str) -> Derivative | None:
             found = [getattr(op, method) for method in methods if hasattr(op, method)]
-            return Derivative(found[0], names) if found else None
+            return _derivative(found[0], names) if found else None
 
         each = {
             i: found
@@ -57,13 +55,9 @@ class Recipe:
             raise RuntimeError(f"{op.title} has no gradient for its argument `{name}`: detach() it")
         self.steps = [(i, each[i]) for i in needed if each]
         used = [derivative for _, derivative in self.steps] + ([self.joint] if self.joint else [])
-        self.values = sorted({place for derivative in used for place in derivative.values})
-        self.shapes = sorted({place for derivative in used for place in derivative.shapes})
+        places = sorted({place for each in used for place in _places(each.function, names)})
+        self.values = [place for place in places if place < len(names)]
+        self.shapes = [(place, place - len(names)) for place in places if place >= len(names)]
+        self.blank = [None] * (2 * len(names) + 1)
         # A node that keeps only shapes and options has nothing to free, and can run again.
         self.holds_data = not {OUTPUT, *each}.isdisjoint(self.values)
-
-
-@functools.lru_cache(2048)
-def recipe_for(op: Any, needs: int, count: int) -> Recipe:
-    """`needs` has a bit for each of `count` arguments, the first argument's highest."""
-    return Recipe(op, [i for i in range(count) if needs >> (count - 1 - i) & 1])

@@ -34,29 +34,30 @@ def api(function: Function) -> Function:
 
     @functools.wraps(function)
     def call(*args: Any, **kwargs: Any) -> Any:
-        count = len(args)
         try:
             for i, name, optional in tensors:
-                x = args[i] if i < count else kwargs.get(name)
+                x = args[i] if i < len(args) else kwargs.get(name)
                 if not isinstance(x, Tracked) and not (optional and x is None):
                     raise TypeError(
                         f"`{name}` must be a tensor, not {type(x).__name__}: wrap it in "
                         "torch.tensor(...)"
                     )
-            if not kwargs:
-                return function(*args)
-            from_numpy, out = {"axis", "out"} <= kwargs.keys(), kwargs.pop("out", None)
-            result = function(
-                *args, **{_NUMPY_KEYWORDS.get(key, key): value for key, value in kwargs.items()}
-            )
-            if from_numpy and out is None and isinstance(result, tuple):
-                raise TypeError("NumPy expects no indices back: use tensor.amax(dim) or .amin(dim)")
-            return result if out is None else _deliver(result, out)
+            return _with_keywords(function, args, kwargs) if kwargs else function(*args)
         except BAD_INPUT as error:
             name_the_call(error, call.__name__)
             raise
 
     return cast(Function, call)
+
+
+def _with_keywords(function: Callable[..., Any], args: Any, kwargs: dict[str, Any]) -> Any:
+    from_numpy, out = "axis" in kwargs and "out" in kwargs, kwargs.pop("out", None)
+    if "axis" in kwargs or "keepdims" in kwargs:
+        kwargs = {_NUMPY_KEYWORDS.get(key, key): value for key, value in kwargs.items()}
+    result = function(*args, **kwargs)
+    if from_numpy and out is None and isinstance(result, tuple):
+        raise TypeError("NumPy expects no indices back: use tensor.amax(dim) or .amin(dim)")
+    return result if out is None else _deliver(result, out)
 
 
 def _deliver(result: Any, out: Any) -> Any:
@@ -75,10 +76,10 @@ def _deliver(result: Any, out: Any) -> Any:
     return overwrite(out, result.clone())
 
 
-def renamed(name: str, function: Function, doc: str | None) -> Function:
+def renamed(name: str, function: Function, doc: str | None = None) -> Function:
     """`function`, made by a factory, as a public function."""
     function.__name__ = function.__qualname__ = name
-    function.__doc__ = doc
+    function.__doc__ = doc or function.__doc__
     return api(function)
 
 

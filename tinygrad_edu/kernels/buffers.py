@@ -13,6 +13,7 @@ import weakref
 from typing import Any
 
 import numpy as np
+from numpy import ndarray
 
 Array = np.ndarray[Any, Any]
 
@@ -89,16 +90,16 @@ def empty(
     """np.empty, from the pool if it is large. `strides` must leave no gaps."""
     size = math.prod(shape) * dtype.itemsize
     if size < SMALLEST:
-        return np.ndarray(shape, dtype, None, 0, strides)
+        return ndarray(shape, dtype, None, 0, strides)
     size += -size % (1 << size.bit_length() - 4)  # eight sizes for each doubling
     shelf = _shelves.get(size)
     if shelf is None or (block := _take(shelf)) is None:
         shelf, block = _new_block(size)
-    array = np.ndarray(shape, dtype, block, 0, strides)
+    array = ndarray(shape, dtype, block, 0, strides)
     shelf.loans[id(block)] = loan = _Loan(array, shelf.idle.append)
     loan.block = block
     return array
 
 
 def flat(count: int, dtype: np.dtype[Any]) -> Array:
-    return empty((count,), dtype)
+    return np.empty(count, dtype) if count * dtype.itemsize < SMALLEST else empty((count,), dtype)

@@ -5,31 +5,48 @@
 
 import itertools
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from . import buffers, jit, winograd
 from .buffers import Array
 from .fusion import add
-from .layout import Shape, channels_first, channels_last, contiguous, padded, zeros
+from .layout import Shape, channels_last, contiguous, new_images, padded, zeros
 from .product import SLACK, Axis, Product
 from .threads import parts_for, planned
 from .window import Window
 
 
+class _Route(NamedTuple):
+    """Which method suits a convolution and its gradients."""
+
+    output: Shape
+    mirror: Window | None
+    copies: int  # above 1, it is depthwise once x has so many copies of each channel
+    by_winograd: bool
+
+
+@planned
+def _route(x: Shape, filters: int, dtype: np.dtype[Any], window: Window, groups: int) -> _Route:
+    output = (x[0], filters, *window.output_size(x))
+    return _Route(
+        output,
+        _mirrored(x[1], filters, window, groups),
+        filters // groups if 1 < x[1] == groups < filters < 8 * groups else 1,
+        winograd.suits(x, output, dtype, window, groups),
+    )
+
+
 def conv(x: Array, weight: Array, bias: Array | None, window: Window, groups: int) -> Array:
-    shape = (len(x), len(weight), *window.output_size(x.shape))
-    if mirror := _mirrored(x.shape[1], len(weight), window, groups):
-        y = conv_input_grad(x, _mirror_filters(weight), mirror, 1, shape[2:])
+    route = _route(x.shape, len(weight), x.dtype, window, groups)
+    if route.mirror:
+        y = conv_input_grad(x, _mirror_filters(weight), route.mirror, 1, route.output[2:])
         return y if bias is None else add(y, bias[:, None, None])
-    x, groups = _one_filter_a_group(x, len(weight), groups)
-    out = buffers.flat(math.prod(shape), x.dtype)
-    y = channels_first(out, shape)
-    if x.size and not (
-        winograd.suits(x.shape, shape, x.dtype, window, groups)
-        and winograd.conv(x, weight, bias, window, y)
-    ):
+    if route.copies > 1:
+        return conv(_copy_channels(x, route.copies), weight, bias, window, len(weight))
+    y, out = new_images(route.output, x.dtype)
+    if x.size and not (route.by_winograd and winograd.conv(x, weight, bias, window, y)):
         product = _products(x.shape, weight.shape, window, groups)[0]
         product(_padded_input(x, window, product), _filters_last(weight), out, bias)
     return y
@@ -39,35 +56,29 @@ def conv_weight_grad(x: Array, dy: Array, window: Window, groups: int) -> Array:
     shape = (dy.shape[1], x.shape[1] // groups, *window.size)
     if not x.size:
         return zeros(shape, x.dtype)
-    if mirror := _mirrored(x.shape[1], shape[0], window, groups):
-        gradient = _mirror_filters(conv_weight_grad(dy, x, mirror, 1))
+    route = _route(x.shape, shape[0], x.dtype, window, groups)
+    if route.mirror:
+        gradient = _mirror_filters(conv_weight_grad(dy, x, route.mirror, 1))
         if np.isfinite(gradient).all():  # a NaN meets other padding there, so spreads otherwise
             return gradient
-    x, groups = _one_filter_a_group(x, shape[0], groups)
+    if route.copies > 1:
+        return conv_weight_grad(_copy_channels(x, route.copies), dy, window, shape[0])
     out = buffers.flat(math.prod(shape), x.dtype)
-    if not (
-        winograd.suits(x.shape, dy.shape, x.dtype, window, groups)
-        and winograd.weight_grad(x, dy, window, out)
-    ):
+    if not (route.by_winograd and winograd.weight_grad(x, dy, window, out)):
         product = _products(x.shape, shape, window, groups)[1]
         product(_padded_input(x, window, product), channels_last(dy).ravel(), out)
     return contiguous(out.reshape(-1, shape[0]).T).reshape(shape)
 
 
 def conv_input_grad(dy: Array, weight: Array, window: Window, groups: int, image: Shape) -> Array:
-    if _has_few_filters_a_channel(weight.shape[1] * groups, len(weight), groups):
-        copies = channels_last(conv_input_grad(dy, weight, window, len(weight), image))
-        first, *others = (
-            copies[..., i :: len(weight) // groups] for i in range(len(weight) // groups)
-        )
-        return sum(others, first).transpose(0, 3, 1, 2)
     shape = (len(dy), weight.shape[1] * groups, *image)
-    out = buffers.flat(math.prod(shape), dy.dtype)
-    dx = channels_first(out, shape)
-    if not dy.size or (
-        winograd.suits(shape, dy.shape, dy.dtype, window, groups)
-        and winograd.input_grad(dy, weight, window, dx)
-    ):
+    route = _route(shape, len(weight), dy.dtype, window, groups)
+    if route.copies > 1:
+        each = channels_last(conv_input_grad(dy, weight, window, len(weight), image))
+        first, *others = (each[..., i :: route.copies] for i in range(route.copies))
+        return sum(others, first).transpose(0, 3, 1, 2)
+    dx, out = new_images(shape, dy.dtype)
+    if not dy.size or (route.by_winograd and winograd.input_grad(dy, weight, window, dx)):
         return dx
     if shape[1] < 12 and groups == window.dilation[1] == 1 < window.size[1]:
         _input_grad_by_rows(dy, weight, window, shape, out)
@@ -86,22 +97,19 @@ def conv_input_grad(dy: Array, weight: Array, window: Window, groups: int, image
 def _input_grad_by_rows(dy: Array, weight: Array, window: Window, shape: Shape, out: Array) -> None:
     """So few channels would leave vectors mostly empty. So treat a whole row of the window as the
     channels of a filter that is one pixel wide, then add up those rows where they overlap."""
-    filters, channels, rows, columns = weight.shape
-    upright = Window(
-        (rows, 1), (window.stride[0], 1), (window.padding[0], 0), (window.dilation[0], 1)
-    )
-    wide = weight.transpose(0, 3, 1, 2).reshape(filters, columns * channels, rows, 1)
-    strips = channels_last(conv_input_grad(dy, wide, upright, 1, (shape[2], dy.shape[3])))
-    step, margin = window.stride[1] * channels, window.padding[1] * channels
-    jit.copy.overlap(
-        parts_for(2 * strips.size),
-        strips.ravel(),
-        out,
-        strips.shape[2:],
-        shape[3] * channels,
-        step,
-        margin,
-    )
+    filters, channels, rows, _ = weight.shape
+    wide = channels_last(weight).reshape(filters, rows, 1, -1).transpose(0, 3, 1, 2)
+    strips = channels_last(conv_input_grad(dy, wide, _upright(window), 1, (shape[2], dy.shape[3])))
+    width, step, margin = (n * channels for n in (shape[3], window.stride[1], window.padding[1]))
+    parts = parts_for(2 * strips.size)
+    jit.copy.overlap(parts, strips.ravel(), out, strips.shape[2:], width, step, margin)
+
+
+@planned
+def _upright(window: Window) -> Window:
+    """One column of the window."""
+    size, stride, padding, dilation = (pair[0] for pair in window[:4])
+    return Window((size, 1), (stride, 1), (padding, 0), (dilation, 1))
 
 
 def _mirrored(channels: int, filters: int, window: Window, groups: int) -> Window | None:
@@ -117,17 +125,9 @@ def _mirror_filters(weight: Array) -> Array:
     return weight[..., ::-1, ::-1].swapaxes(0, 1).copy()
 
 
-def _has_few_filters_a_channel(channels: int, filters: int, groups: int) -> bool:
-    return 1 < channels == groups < filters < 8 * groups
-
-
-def _one_filter_a_group(x: Array, filters: int, groups: int) -> tuple[Array, int]:
-    """Make a nearly depthwise convolution depthwise, with a copy of a channel per filter."""
-    if not _has_few_filters_a_channel(x.shape[1], filters, groups):
-        return x, groups
-    return np.stack([channels_last(x)] * (filters // groups), -1).reshape(
-        len(x), *x.shape[2:], filters
-    ).transpose(0, 3, 1, 2), filters
+def _copy_channels(x: Array, copies: int) -> Array:
+    images = np.stack([channels_last(x)] * copies, -1)
+    return images.reshape(*images.shape[:3], x.shape[1] * copies).transpose(0, 3, 1, 2)
 
 
 def _is_depthwise(weight: Shape, groups: int) -> bool:
@@ -192,10 +192,8 @@ def _phases(length: int, size: int, stride: int, padding: int, dilation: int) ->
         hits = [tap for tap in range(size) if (first + padding - tap * dilation) % stride == 0]
         if hits:
             source, step = (first + padding - hits[0] * dilation) // stride, -dilation // common
-            taps, sources = (
-                range(hits[0], size, stride // common),
-                range(source, source + step * len(hits), step),
-            )
+            taps = range(hits[0], size, stride // common)
+            sources = range(source, source + step * len(hits), step)
             phases.append(_Phase(first, len(range(first, length, stride)), taps, sources))
     return phases
 

@@ -37,24 +37,19 @@ def dense_strides(shape: Shape, order: Shape, itemsize: int) -> Shape:
 
 def is_dense(x: Array) -> bool:
     """Whether x is a contiguous array with its axes permuted, so that ravel("K") copies nothing."""
-    return (
-        x.flags.forc
-        or x.transpose(sorted(range(x.ndim), key=x.strides.__getitem__)).flags.f_contiguous
-    )
+    if x.flags.forc:
+        return True
+    return x.transpose(sorted(range(x.ndim), key=x.strides.__getitem__)).flags.f_contiguous
 
 
 def contiguous(x: Array) -> Array:
     """x in row-major order; x itself if it already is."""
     if x.flags.c_contiguous:
         return x
+    if x.size < 2 * LARGE:
+        return x.copy()
     out = buffers.empty(x.shape, x.dtype)
-    sizes = (
-        x.size >= 2 * LARGE
-        and x.dtype.kind == "f"
-        and is_dense(x)
-        and _as_transpose(x.shape, x.strides)
-    )
-    if sizes:
+    if x.dtype.kind == "f" and is_dense(x) and (sizes := _as_transpose(x.shape, x.strides)):
         jit.copy.transpose(parts_for(2 * x.size), x.ravel("K"), out.ravel(), *sizes)
     else:
         out[...] = x
@@ -70,9 +65,8 @@ def _as_transpose(shape: Shape, strides: Shape) -> tuple[int, int] | None:
     middle = axes.index(order[start])
     if list(order[start:]) != axes[middle:] + axes[start:middle]:
         return None
-    return math.prod(shape[axis] for axis in axes[middle:]), math.prod(
-        shape[axis] for axis in axes[start:middle]
-    )
+    sizes = [shape[axis] for axis in axes]
+    return math.prod(sizes[middle:]), math.prod(sizes[start:middle])
 
 
 def channels_last(x: Array) -> Array:
@@ -80,28 +74,23 @@ def channels_last(x: Array) -> Array:
     return contiguous(x.transpose(0, 2, 3, 1))
 
 
-def channels_first(flat: Array, shape: Shape) -> Array:
-    """Channels-last memory, seen with `shape` = (N, C, H, W)."""
+def new_images(shape: Shape, dtype: np.dtype[np.generic]) -> tuple[Array, Array]:
+    """An empty (N, C, H, W) array, and its flat channels-last memory."""
     batch, channels, height, width = shape
-    return flat.reshape(batch, height, width, channels).transpose(0, 3, 1, 2)
+    flat = buffers.flat(batch * channels * height * width, dtype)
+    return flat.reshape(batch, height, width, channels).transpose(0, 3, 1, 2), flat
 
 
 def padded(x: Array, before: Shape, after: Shape, slack: int = 0) -> Array:
     """The flat channels-last memory of x with a border of zeros, then `slack` unused numbers."""
     images = channels_last(x).ravel()
-    if not (any(before) or any(after) or slack):
+    if before == after == (0, 0) and not slack:
         return images
     batch, channels, height, width = x.shape
     tall, wide = height + before[0] + after[0], (width + before[1] + after[1]) * channels
     out = buffers.flat(batch * tall * wide + slack, x.dtype)
-    jit.copy.pad(
-        parts_for(out.size),
-        images,
-        out,
-        (height, width * channels),
-        (tall, wide),
-        (before[0], before[1] * channels),
-    )
+    inner, corner = (height, width * channels), (before[0], before[1] * channels)
+    jit.copy.pad(parts_for(out.size), images, out, inner, (tall, wide), corner)
     return out
 
 

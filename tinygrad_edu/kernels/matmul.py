@@ -8,9 +8,10 @@ import numpy as np
 
 from . import buffers, jit
 from .buffers import Array
-from .fusion import fused, sums
+from .fusion import fused
 from .layout import Shape, contiguous, dense_strides, memory_order
 from .product import AXES, Axis, Product, merged
+from .reductions import sums
 from .threads import parts_for, planned
 
 SMALL = 1 << 18  # multiply-adds; OpenBLAS stays on one thread below this
@@ -75,7 +76,8 @@ def _plan(
     work = math.prod(shape[:-2]) * (height * depth * width + 1000)  # each matrix costs a call too
     if work < SMALL or 0 in (height, depth, width) or dtype.kind != "f":
         # dot starts sooner than matmul, but takes a 1x1 matrix for a number and drops 0 * inf.
-        return _by_numpy(np.ndarray.dot if len(shape) == 2 and depth > 1 else np.matmul)
+        plain = len(shape) == 2 and (depth > 1 or min(height, width) > 1)
+        return _by_numpy(np.ndarray.dot if plain else np.matmul)
     left, right = (
         _steps(*layout, dtype.itemsize, len(shape))
         for layout in ((a_shape, a_strides), (b_shape, b_strides))

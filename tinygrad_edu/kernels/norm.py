@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 
 from .buffers import Array
-from .fusion import fused, sums
+from .fusion import fused
 from .layout import LARGE, Shape
+from .reductions import sums
 
 
 def _deviations(x: Array, centre: Any) -> tuple[Array, Array]:
@@ -22,13 +23,11 @@ def moments(x: Array, axes: Shape) -> tuple[Array, Array]:
         mean *= (share := mean.size / x.size)
         return mean, np.add.reduce(np.square(x - mean), axes, keepdims=True) * share
     centre: Any = 0.0
+    share = 1 / math.prod([x.shape[axis] for axis in axes])
     for _ in range(2):
-        offset, square = sums(_deviations, 2, axes, x, centre) * (
-            1 / math.prod([x.shape[axis] for axis in axes])
-        )
+        offset, square = sums(_deviations, 2, axes, x, centre) * share
         centre, lost = (centre + offset).astype(x.dtype), offset * offset
-        # One pass is enough unless the mean dwarfs the spread, and the subtraction loses its
-        # digits.
+        # One pass is enough, unless the mean dwarfs the spread so that subtracting loses digits.
         if (lost <= 0.9 * square).all():
             break
     return centre, np.maximum(square - lost, 0).astype(x.dtype)
@@ -81,11 +80,8 @@ def batch_norm_grads(
     dbias, dweight = sums(_projections, 2, axes, dy, x, mean, 1.0).astype(x.dtype)
     dweight *= scale
     share = gain * (var.size / x.size)
-    return (
-        _input_grad(dy, x, mean, gain, dbias * share, dweight * share * scale, 1.0),
-        dweight.ravel(),
-        dbias.ravel(),
-    )
+    dx = _input_grad(dy, x, mean, gain, dbias * share, dweight * share * scale, 1.0)
+    return dx, dweight.ravel(), dbias.ravel()
 
 
 def layer_norm_grads(
@@ -93,10 +89,8 @@ def layer_norm_grads(
 ) -> tuple[Array, Array, Array]:
     """The gradients of x, weight and bias."""
     scale = (var + eps) ** -0.5
-    dbias, dweight = sums(_projections, 2, tuple(range(axes[0])), dy, x, mean, scale).astype(
-        x.dtype
-    )
-    level, slope = (
-        sums(_weighted_projections, 2, axes, dy, x, mean, weight) * (var.size / x.size)
-    ).astype(x.dtype)
+    examples, share = tuple(range(axes[0])), var.size / x.size
+    dbias, dweight = sums(_projections, 2, examples, dy, x, mean, scale).astype(x.dtype)
+    means = sums(_weighted_projections, 2, axes, dy, x, mean, weight) * share
+    level, slope = means.astype(x.dtype)
     return _input_grad(dy, x, mean, weight, level, slope * scale * scale, scale), dweight, dbias

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import functools
 import math
+from typing import Any
 
 import numpy as np
 
-from . import buffers, jit
+from . import jit
 from .buffers import Array
-from .layout import Shape, channels_first, channels_last
+from .layout import Shape, channels_last, new_images
 from .threads import parts_for
 from .window import Pair, Window
 
@@ -20,6 +21,7 @@ class Boxes:
     def __init__(self, tables: list[Array], image: Shape, dilation: Pair = (1, 1)) -> None:
         self.tables, self.image, self.dilation = tables, image, dilation
         self.output = tuple(map(len, tables))
+        self.pixels = math.prod(image) + math.prod(self.output)  # read and written
         self.flat = tuple(np.ascontiguousarray(table, np.int64).ravel() for table in tables)
 
     @functools.cached_property
@@ -61,34 +63,38 @@ def adaptive_boxes(image: Shape, output: Shape) -> Boxes:
     return Boxes(tables, image)
 
 
-def _run(
-    kernel: str,
-    inputs: list[Array],
-    dtypes: list[np.dtype[np.generic]],
-    boxes: Boxes,
-    *numbers: float,
-) -> list[Array]:
-    batch, channels = inputs[0].shape[:2]
-    shape = (batch, channels, *boxes.output)
-    outs = [buffers.flat(math.prod(shape), dtype) for dtype in dtypes]
+_PLACES = np.dtype(np.int32)
+
+
+def _run(kernel: Any, shape: Shape, boxes: Boxes, *operands: Any) -> None:
+    """Pool images of `shape`. The operands are flat inputs, flat outputs and numbers."""
+    batch, channels = shape[:2]
     if batch:
-        parts = parts_for(2 * (inputs[0].size + outs[0].size) * (1 + 8 // channels))
-        sources = [channels_last(x).ravel() for x in inputs]
-        getattr(jit.pool, kernel)(
-            parts, *sources, *outs, *numbers, *boxes.flat, (*boxes.image, channels), boxes.dilation
-        )
-    return [channels_first(out, shape) for out in outs]
+        work = 2 * batch * channels * boxes.pixels * (1 + 8 // channels)
+        kernel(parts_for(work), *operands, *boxes.flat, (*boxes.image, channels), boxes.dilation)
+
+
+def _pooled(shape: Shape, boxes: Boxes, dtype: np.dtype[Any]) -> tuple[Array, Array]:
+    return new_images((*shape[:2], *boxes.output), dtype)
 
 
 def box_sum(x: Array, boxes: Boxes, factor: float) -> Array:
-    return _run("box_sum", [x], [x.dtype], boxes, float(factor))[0]
+    y, out = _pooled(x.shape, boxes, x.dtype)
+    _run(jit.pool.box_sum, x.shape, boxes, channels_last(x).ravel(), out, float(factor))
+    return y
 
 
-def box_max(x: Array, boxes: Boxes) -> list[Array]:
+def box_max(x: Array, boxes: Boxes) -> tuple[Array, Array]:
     """Each box's largest number, and its place in the flattened image."""
-    return _run("box_max", [x], [x.dtype, np.dtype(np.int32)], boxes)
+    y, out = _pooled(x.shape, boxes, x.dtype)
+    winners, places = _pooled(x.shape, boxes, _PLACES)
+    _run(jit.pool.box_max, x.shape, boxes, channels_last(x).ravel(), out, places)
+    return y, winners
 
 
 def unpool(values: Array, winners: Array, boxes: Boxes) -> Array:
     """Add each of `values` at the place that `box_max` found, in an image of zeros."""
-    return _run("unpool", [values, winners], [values.dtype], boxes.transposed)[0]
+    y, out = _pooled(values.shape, boxes.transposed, values.dtype)
+    inputs = channels_last(values).ravel(), channels_last(winners).ravel()
+    _run(jit.pool.unpool, values.shape, boxes.transposed, *inputs, out)
+    return y

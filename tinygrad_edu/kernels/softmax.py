@@ -4,8 +4,8 @@ import numpy as np
 
 from . import buffers, jit
 from .buffers import Array
-from .fusion import largest, total
 from .layout import Shape
+from .reductions import largest, total
 from .threads import parts_for
 
 

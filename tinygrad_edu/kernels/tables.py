@@ -1,12 +1,12 @@
 """See the operands of an elementwise formula as one table, so that a single loop can run it."""
 
-import functools
 import math
 import operator
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy import ndarray
 
 from .buffers import Array
 from .layout import Shape, contiguous, dense_strides, memory_order
@@ -31,16 +31,13 @@ class Table(NamedTuple):
     repeats: int  # short rows are joined, so many at a time, to fill vectors
 
 
-def table_for(args: Sequence[Any], reduced: Shape | None = None) -> Table | None:
-    """How to run over `args`, perhaps reducing some axes. None if only NumPy can."""
-    layouts: list[Any] = [
-        (x.shape, x.strides, x.dtype) if type(x) is np.ndarray else type(x) for x in args
-    ]
-    return _table(reduced, *layouts)
+def layouts_of(args: Sequence[Any]) -> list[Any]:
+    """All that a table depends on, in a form that can be a cache's key."""
+    return [(x.shape, x.strides, x.dtype) if type(x) is ndarray else type(x) for x in args]
 
 
-@functools.lru_cache(2048)
-def _table(reduced: Shape | None, *operands: Any) -> Table | None:
+def table_for(reduced: Shape | None, *operands: Any) -> Table | None:
+    """How to run over operands that lie so, perhaps reducing some axes. None if only NumPy can."""
     arrays = [operand for operand in operands if isinstance(operand, tuple)]
     numbers = [operand for operand in operands if not isinstance(operand, tuple)]
     dtypes = {dtype for _, _, dtype in arrays if dtype.kind != "b"}
@@ -61,19 +58,9 @@ def _table(reduced: Shape | None, *operands: Any) -> Table | None:
     patterns = [[sizes[axis] > 1 for axis in order] for sizes, _, _ in layouts]
     # The columns are the last axes along which every operand, and the reduction, acts alike.
     marks = [*patterns, [axis in (reduced or ()) for axis in order]]
-    split = max(
-        (
-            place
-            for mark in marks
-            for place in range(1, len(order))
-            if mark[place - 1] != mark[place]
-        ),
-        default=0,
-    )
-    kinds = [
-        FULL if all(uses) else NUMBER if not any(uses) else PER_COLUMN if uses[-1] else PER_ROW
-        for uses in patterns
-    ]
+    changes = [at for mark in marks for at in range(1, len(order)) if mark[at - 1] != mark[at]]
+    split = max(changes, default=0)
+    kinds = [_kind(uses) for uses in patterns]
     if any(
         kind == PER_COLUMN and any(uses[:split]) for kind, uses in zip(kinds, patterns, strict=True)
     ):
@@ -108,6 +95,15 @@ def _table(reduced: Shape | None, *operands: Any) -> Table | None:
         width * repeats,
         repeats,
     )
+
+
+def _kind(uses: list[bool]) -> str:
+    """An operand's kind, from whether it varies along each axis."""
+    if all(uses):
+        return FULL
+    if not any(uses):
+        return NUMBER
+    return PER_COLUMN if uses[-1] else PER_ROW
 
 
 def _aligned(operand: Any, ndim: int) -> tuple[Shape, Shape, Any]:

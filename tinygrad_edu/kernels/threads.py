@@ -29,7 +29,7 @@ on_change = _on_change.append
 
 def planned(function: Function) -> Function:
     """Remember a function's recent results, until the number of threads changes."""
-    cached = functools.lru_cache(512)(function)
+    cached = functools.lru_cache(2048)(function)
     on_change(cached.cache_clear)
     return cast(Function, cached)
 

@@ -91,20 +91,10 @@ def _slide(
     block = max(BLOCK_BYTES // (4 * patch_side(size) ** 2 * (channels + filters)) // 24 * 24, least)
     grid = _grid((-(-(y.shape[1] + top) // stride), -(-(y.shape[2] + left) // stride)))
     spoilt = np.zeros(1, np.int64)
-    jit.winograd.kernel(job, size, channels, filters)(
-        parts,
-        x.ravel(),
-        y.ravel(),
-        *arrays,
-        _planes(size, block, channels, parts),
-        _planes(size, block, filters, parts),
-        spoilt,
-        x.shape,
-        y.shape,
-        grid,
-        *places,
-        block,
-    )
+    scratch = _planes(size, block, channels, parts), _planes(size, block, filters, parts)
+    geometry = x.shape, y.shape, grid, *places, block
+    kernel = jit.winograd.kernel(job, size, channels, filters)
+    kernel(parts, x.ravel(), y.ravel(), *arrays, *scratch, spoilt, *geometry)
     return not spoilt[0]
 
 
@@ -129,15 +119,8 @@ def conv(x: Array, weight: Array, bias: Array | None, window: Window, y: Array) 
         -1, size, stride, size, stride, len(weight)
     )
     filters = contiguous(taps.transpose(2, 4, 0, 1, 3, 5)).reshape(-1, size, size, len(weight))
-    return _correlate(
-        channels_last(x),
-        filters,
-        "filters",
-        bias,
-        channels_last(y),
-        (*window.padding, stride),
-        (0, 0, 1),
-    )
+    places = (*window.padding, stride), (0, 0, 1)
+    return _correlate(channels_last(x), filters, "filters", bias, channels_last(y), *places)
 
 
 def input_grad(dy: Array, weight: Array, window: Window, dx: Array) -> bool:
@@ -145,20 +128,11 @@ def input_grad(dy: Array, weight: Array, window: Window, dx: Array) -> bool:
     stride, size = window.stride[0], window.size[0] // window.stride[0]
     dy, weight, dx = channels_last(dy), channels_last(weight), channels_last(dx)
     for y, x in np.ndindex(min(stride, dx.shape[1]), min(stride, dx.shape[2])):
-        (down, row), (across, column) = (
-            divmod(y + window.padding[0], stride),
-            divmod(x + window.padding[1], stride),
-        )
+        down, row = divmod(y + window.padding[0], stride)
+        across, column = divmod(x + window.padding[1], stride)
         filters = contiguous(weight[:, row::stride, column::stride])
-        if not _correlate(
-            dy,
-            filters,
-            "flipped filters",
-            None,
-            dx,
-            (size - 1 - down, size - 1 - across, 1),
-            (-y, -x, stride),
-        ):
+        places = (size - 1 - down, size - 1 - across, 1), (-y, -x, stride)
+        if not _correlate(dy, filters, "flipped filters", None, dx, *places):
             return False
     return True
 
@@ -169,20 +143,10 @@ def weight_grad(x: Array, dy: Array, window: Window, out: Array) -> bool:
     # Each part sums into planes of its own, which only enough patches pay for.
     parts = min(get_num_threads(), -(-len(x) * math.prod(_grid(dy.shape)) // 24))
     shares = zeros((parts, stride, stride, x.shape[1], size, size, width), out.dtype)
-    points, places = (
-        _planes(size, x.shape[1] * stride**2, width, parts),
-        ((*window.padding, stride), (0, 0, 1)),
-    )
-    finite = _slide(
-        "weight gradient",
-        size,
-        channels_last(x),
-        channels_last(dy),
-        places,
-        points,
-        shares.ravel(),
-        parts=parts,
-    )
+    points = _planes(size, x.shape[1] * stride**2, width, parts)
+    places = (*window.padding, stride), (0, 0, 1)
+    x, dy = channels_last(x), channels_last(dy)
+    finite = _slide("weight gradient", size, x, dy, places, points, shares.ravel(), parts=parts)
     for share in shares[1:]:
         shares[0] += share
     out.reshape(-1, size, stride, size, stride, width)[...] = shares[0].transpose(2, 3, 0, 4, 1, 5)

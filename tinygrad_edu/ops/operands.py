@@ -11,6 +11,8 @@ from .._errors import quietly
 
 Shape = tuple[int, ...]
 
+_FLOATS = {np.dtype(np.float32), np.dtype(np.float64)}
+
 
 @functools.lru_cache(1024)
 def broadcast_shape(*shapes: Shape) -> Shape:
@@ -46,8 +48,8 @@ def promote(*operands: Any) -> Any:
     """The operands in the dtype of their result."""
     a, b = operands[0], operands[-1]
     # The usual cases, kept quick.
-    if type(a) is ndarray and (dtype := a.dtype).kind == "f" and len(operands) < 3:
-        if type(b) is float or type(b) is int:
+    if type(a) is ndarray and (dtype := a.dtype) in _FLOATS and len(operands) < 3:
+        if type(b) is float or type(b) is int or b is a:
             return operands
         if type(b) is ndarray and b.dtype is dtype:
             if a.shape != b.shape:

@@ -46,13 +46,14 @@ class CrossEntropy(Op):
     So dx = dy * share * (softmax(x) - one_hot).
     """
 
-    extras = ("probabilities",)
+    extras = ("probabilities", "right")
 
     @staticmethod
     def forward(x: Array, classes: Array, share: float) -> Value:
         probabilities, top, total = kernels.softmax(x, (1,))
-        losses = np.log(total.ravel()) - (x[np.arange(len(x)), classes] - top.ravel())
-        return np.add.reduce(losses) * share, probabilities
+        right = np.arange(0, x.size, x.shape[1]) + classes  # their places in the flattened x
+        losses = np.log(total.ravel()) - (x.take(right) - top.ravel())
+        return np.add.reduce(losses) * share, probabilities, right
 
     @staticmethod
     def backward(dy: Value, x: Value, classes: Array, share: float) -> Value:
@@ -60,10 +61,10 @@ class CrossEntropy(Op):
         return dy * share * Where.apply(one_hot, (p := Softmax.apply(x, (1,))) - 1, p)
 
     @staticmethod
-    def backward_all(dy: Array, probabilities: Array, classes: Array, share: float) -> Value:
+    def backward_all(dy: Array, probabilities: Array, right: Array, share: float) -> Value:
         step = float(dy) * share
         dx = Mul.apply(probabilities, step)
-        dx[np.arange(len(dx)), classes] -= step
+        dx.put(right, dx.take(right) - step)
         return (dx,)
 
 

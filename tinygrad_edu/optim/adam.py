@@ -6,7 +6,7 @@ import numpy as np
 
 from .._tensor import Tensor
 from ..autograd import Array, Value
-from .optimizer import Group, Params, Stepper
+from .optimizer import Group, Params, Stepper, Update
 
 
 def adam(
@@ -77,24 +77,15 @@ class Adam(Stepper):
             decoupled_weight_decay=decoupled_weight_decay,
         )
 
-    def _update(self, p: Tensor, gradient: Array, group: Group) -> None:
+    def _update(self, p: Tensor, group: Group) -> Update:
         lr, (beta1, beta2), step = group["lr"], group["betas"], self._count_step(p)
         shrink = 1 - lr * group["weight_decay"] * group["decoupled_weight_decay"]
         # Both averages start at 0, so early on they are too small by a factor of 1 - beta**step.
         size, correction = lr / (1 - beta1**step), (1 - beta2**step) ** -0.5
-        slots = self._slots(p, "exp_avg", "exp_avg_sq", *["max_exp_avg_sq"] * group["amsgrad"])
-        self._apply(
-            amsgrad if group["amsgrad"] else adam,
-            p,
-            slots,
-            gradient,
-            1 - beta1,
-            1 - beta2,
-            shrink,
-            size,
-            correction,
-            group["eps"],
-        )
+        numbers = 1 - beta1, 1 - beta2, shrink, size, correction, group["eps"]
+        if group["amsgrad"]:
+            return amsgrad, self._slots(p, "exp_avg", "exp_avg_sq", "max_exp_avg_sq"), numbers
+        return adam, self._slots(p, "exp_avg", "exp_avg_sq"), numbers
 
 
 class AdamW(Adam):

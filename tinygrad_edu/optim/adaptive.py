@@ -6,7 +6,7 @@ import numpy as np
 
 from .._tensor import Tensor
 from ..autograd import Array, Value
-from .optimizer import Group, Params, Stepper
+from .optimizer import Group, Params, Stepper, Update
 
 
 def adagrad(p: Array, total: Array, g: Array, lr: float, eps: float) -> Value:
@@ -44,10 +44,10 @@ class Adagrad(Stepper):
             fused=fused,
         )
 
-    def _update(self, p: Tensor, gradient: Array, group: Group) -> None:
+    def _update(self, p: Tensor, group: Group) -> Update:
         lr = group["lr"] / (1 + (self._count_step(p) - 1) * group["lr_decay"])
         slots = self._slots(p, "sum", start=self.defaults["initial_accumulator_value"])
-        self._apply(adagrad, p, slots, gradient, lr, group["eps"])
+        return adagrad, slots, (lr, group["eps"])
 
 
 def rmsprop(
@@ -99,23 +99,14 @@ class RMSprop(Stepper):
             differentiable=differentiable,
         )
 
-    def _update(self, p: Tensor, gradient: Array, group: Group) -> None:
+    def _update(self, p: Tensor, group: Group) -> Update:
         self._count_step(p)
         slots = self._slots(p, "square_avg")
         for name, used in (("momentum_buffer", group["momentum"]), ("grad_avg", group["centered"])):
             slots += self._slots(p, name) if used else [np.zeros_like(slots[0])]
         rate = 1 - group["alpha"]
-        self._apply(
-            rmsprop,
-            p,
-            slots,
-            gradient,
-            group["lr"],
-            rate,
-            rate * group["centered"],
-            group["momentum"],
-            group["eps"],
-        )
+        mean_rate = rate if group["centered"] else 0
+        return rmsprop, slots, (group["lr"], rate, mean_rate, group["momentum"], group["eps"])
 
 
 def adadelta(
@@ -156,7 +147,7 @@ class Adadelta(Stepper):
             differentiable=differentiable,
         )
 
-    def _update(self, p: Tensor, gradient: Array, group: Group) -> None:
+    def _update(self, p: Tensor, group: Group) -> Update:
         self._count_step(p)
         slots = self._slots(p, "square_avg", "acc_delta")
-        self._apply(adadelta, p, slots, gradient, group["lr"], 1 - group["rho"], group["eps"])
+        return adadelta, slots, (group["lr"], 1 - group["rho"], group["eps"])

@@ -20,6 +20,10 @@ from ..autograd.tracked import STEPPED, STEPPED_AND_ADDED_TO, wrap
 Group = dict[str, Any]
 State = dict[str, Any]
 Params = Iterable[Tensor] | Iterable[Group]
+Update = tuple[Callable[..., Any], list[Array], tuple[float, ...]]
+
+_WORTH_COMPILING = 2 * kernels.LARGE
+_TELLTALE_OPTIONS = ("betas", "momentum", "alpha", "rho", "lr_decay")
 
 
 class Optimizer:
@@ -48,11 +52,8 @@ class Optimizer:
         given = param_group["params"]
         if isinstance(given, set):
             raise TypeError("parameters must come in a fixed order, but got a set: use a list")
-        params = (
-            [given]
-            if isinstance(given, Tensor)
-            else [p[1] if isinstance(p, tuple) else p for p in given]
-        )
+        listed = [given] if isinstance(given, Tensor) else given
+        params = [p[1] if isinstance(p, tuple) else p for p in listed]  # from named_parameters()
         for p in params:
             if not isinstance(p, Tensor):
                 raise TypeError(f"optimizer can only optimize tensors, but got {type(p).__name__}")
@@ -96,38 +97,29 @@ class Optimizer:
     def load_state_dict(self, state_dict: dict[str, Any]) -> None:
         """Go on from what `state_dict` returned. If it does not fit, nothing is changed."""
         saved = copy.deepcopy(state_dict)
-        sizes = [
-            [len(group["params"]) for group in groups]
-            for groups in (saved["param_groups"], self.param_groups)
-        ]
-        if sizes[0] != sizes[1]:
-            raise ValueError(
-                f"the loaded state has parameter groups of sizes {sizes[0]}, but this optimizer's "
-                f"are {sizes[1]}"
-            )
-        if absent := [
-            name
-            for name in self.defaults
-            if name in ("betas", "momentum", "alpha", "rho", "lr_decay")
-            and name not in saved["param_groups"][0]
-        ]:
-            raise ValueError(
-                f"the loaded state has no {absent[0]}, so it comes from another kind of optimizer "
-                f"than {type(self).__name__}"
-            )
-        params = dict(
-            zip(
-                (i for group in saved["param_groups"] for i in group["params"]),
-                self._parameters(),
-                strict=True,
-            )
-        )
+        self._check_groups(saved["param_groups"])
+        numbers = [i for group in saved["param_groups"] for i in group["params"]]
+        params = dict(zip(numbers, self._parameters(), strict=True))
         states = {params[i]: self._fitted(state, params[i]) for i, state in saved["state"].items()}
         self.state = defaultdict(dict, states)
         self.param_groups = [
             self.defaults | loaded | {"params": own["params"]}
             for loaded, own in zip(saved["param_groups"], self.param_groups, strict=True)
         ]
+
+    def _check_groups(self, groups: list[Group]) -> None:
+        loaded, own = ([len(g["params"]) for g in each] for each in (groups, self.param_groups))
+        if loaded != own:
+            raise ValueError(
+                f"the loaded state has parameter groups of sizes {loaded}, but this optimizer's "
+                f"are {own}"
+            )
+        for name in _TELLTALE_OPTIONS:
+            if name in self.defaults and name not in groups[0]:
+                raise ValueError(
+                    f"the loaded state has no {name}, so it comes from another kind of optimizer "
+                    f"than {type(self).__name__}"
+                )
 
     def _fitted(self, state: State, p: Tensor) -> State:
         return {
@@ -156,7 +148,7 @@ _IDLE = (
 
 
 class Stepper(Optimizer):
-    """An optimizer that moves each parameter on its own. A subclass gives `_update`, on arrays."""
+    """An optimizer that moves each parameter on its own. A subclass gives `_update`."""
 
     _compiled = False
     _told: tuple[str, ...] = ()
@@ -179,21 +171,23 @@ class Stepper(Optimizer):
         moved = stale = False
         for group in self.param_groups:
             for p in group["params"]:
-                if p._grad is not None:
-                    memory = p._grad._memory
-                    moved, stale, memory.stepped = (
-                        True,
-                        stale or memory.stepped == STEPPED_AND_ADDED_TO,
-                        STEPPED,
+                if p._grad is None:
+                    continue
+                gradient, memory = p._grad._array, p._grad._memory
+                moved, stale = True, stale or memory.stepped == STEPPED_AND_ADDED_TO
+                memory.stepped = STEPPED
+                if group["maximize"]:
+                    gradient = -gradient
+                if group["weight_decay"] and not group.get("decoupled_weight_decay"):
+                    # The gradient of a penalty of weight_decay * p**2 / 2.
+                    gradient = kernels.add_scaled(gradient, p._array, float(group["weight_decay"]))
+                if gradient.size >= _WORTH_COMPILING:
+                    self._compiled = (
+                        True  # from then on quicker for small ones too, with equal bits
                     )
-                    gradient = -p._grad._array if group["maximize"] else p._grad._array
-                    if group["weight_decay"] and not group.get("decoupled_weight_decay"):
-                        # The gradient of a penalty of weight_decay * p**2 / 2.
-                        gradient = kernels.add_scaled(
-                            gradient, p._array, float(group["weight_decay"])
-                        )
-                    self._update(p, gradient, group)
-                    p._memory.version += 1
+                rule, slots, numbers = self._update(p, group)
+                kernels.update(rule, (p._array, *slots), gradient, numbers, self._compiled)
+                p._memory.version += 1
         if stale or not moved:
             self._point_out(_STALE if stale else _IDLE)
 
@@ -202,38 +196,25 @@ class Stepper(Optimizer):
             self._told += (mistake,)
             point_out(mistake)
 
-    def _update(self, p: Tensor, gradient: Array, group: Group) -> None:
+    def _update(self, p: Tensor, group: Group) -> Update:
+        """(rule, slots, numbers), to do: p, *slots = rule(p, *slots, gradient, *numbers)."""
         raise NotImplementedError
-
-    def _apply(
-        self,
-        rule: Callable[..., Any],
-        p: Tensor,
-        slots: list[Array],
-        gradient: Array,
-        *numbers: Any,
-    ) -> None:
-        """p, *slots = rule(p, *slots, gradient, *numbers), in place."""
-        # Once one parameter is worth a kernel, that is quicker for the small ones too. The bits are
-        # the same.
-        self._compiled = self._compiled or gradient.size >= 2 * kernels.LARGE
-        kernels.update(rule, (p._array, *slots), gradient, numbers, self._compiled)
 
     def _count_step(self, p: Tensor) -> float:
         state = self.state[p]
-        if not isinstance(state.get("step"), Tensor):
-            state["step"] = wrap(np.array(state.get("step", 0), np.float32))
-        counter = state["step"]._array
-        counter[()] = step = counter.item() + 1
+        if not isinstance(counter := state.get("step", 0), Tensor):
+            counter = state["step"] = wrap(np.array(counter, np.float32))
+        counter._array[()] = step = counter._array.item() + 1
         return step
 
     def _slots(self, p: Tensor, *names: str, start: float = 0) -> list[Array]:
         """The arrays of p's state that have these names, made on first use."""
-        state = self.state[p]
+        state, arrays = self.state[p], []
         for name in names:
-            if state.get(name) is None:
-                state[name] = wrap(np.full_like(settle(p), start))
-        return [state[name]._array for name in names]
+            if (slot := state.get(name)) is None:
+                slot = state[name] = wrap(np.full_like(settle(p), start))
+            arrays.append(slot._array)
+        return arrays
 
     def _fitted(self, state: State, p: Tensor) -> State:
         for name, value in state.items():

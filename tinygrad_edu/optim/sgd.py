@@ -4,7 +4,7 @@ from typing import Any
 
 from .._tensor import Tensor
 from ..autograd import Array, Value
-from .optimizer import Group, Params, Stepper
+from .optimizer import Group, Params, Stepper, Update
 
 
 def descend(p: Array, g: Array, lr: float) -> Value:
@@ -56,20 +56,10 @@ class SGD(Stepper):
             fused=fused,
         )
 
-    def _update(self, p: Tensor, gradient: Array, group: Group) -> None:
+    def _update(self, p: Tensor, group: Group) -> Update:
         if not group["momentum"]:
-            return self._apply(descend, p, [], gradient, group["lr"])
+            return descend, [], (group["lr"],)
         first = self.state[p].get("momentum_buffer") is None  # the first step is not dampened
-        rule, push = (
-            look_ahead if group["nesterov"] else roll,
-            1 if first else 1 - group["dampening"],
-        )
-        self._apply(
-            rule,
-            p,
-            self._slots(p, "momentum_buffer"),
-            gradient,
-            group["lr"],
-            group["momentum"],
-            push,
-        )
+        push = 1 if first else 1 - group["dampening"]
+        rule = look_ahead if group["nesterov"] else roll
+        return rule, self._slots(p, "momentum_buffer"), (group["lr"], group["momentum"], push)

@@ -14,13 +14,17 @@ from ..mistakes import check_not_squashed
 from .loss import check_reduction, chosen_reduction, reduced
 
 _SQUASHING = ops.Softmax, ops.Sigmoid
+_TAKE_THE_LOG = "It takes log-probabilities: use log_softmax in place of the {}"
+_PASS_SCORES = (
+    "It applies softmax itself, so learning will be slow: remove the {}, and pass raw scores"
+)
 
 
 def _class_axis(x: Tensor, weight: Tensor | None) -> int:
     floats(x._array, None if weight is None else weight._array)
-    if not x.ndim:
+    if not x._array.ndim:
         raise ValueError("the input must have a dimension of classes, but is 0-d")
-    axis = int(x.ndim > 1)
+    axis = int(x._array.ndim > 1)
     if weight is not None and (weight.shape != (x.shape[axis],) or weight.requires_grad):
         raise RuntimeError(
             f"`weight` must be a constant for each of the {x.shape[axis]} classes, but got shape "
@@ -46,8 +50,7 @@ def _labels(x: Tensor, target: Tensor, weight: Tensor | None, ignore_index: int)
     labels = labels.reshape(expected or -1).astype(np.int64)
     places = (labels != ignore_index).nonzero()
     classes = labels[places]
-    if classes.size and classes.view(np.uint64).max() >= shape[axis]:
-        # As unsigned, a negative is huge.
+    if classes.size and _largest_unsigned(classes) >= shape[axis]:
         bad = classes[classes.view(np.uint64).argmax()]
         raise IndexError(
             f"Target {bad} is out of bounds: with {shape[axis]} outputs, classes go from 0 to "
@@ -59,20 +62,25 @@ def _labels(x: Tensor, target: Tensor, weight: Tensor | None, ignore_index: int)
 
 def _all_count(x: Any, labels: Any) -> bool:
     """Whether x is a matrix of scores, with a valid class for each of its rows."""
-    fits = x.ndim == 2 and labels.shape == x.shape[:1] and labels.dtype == np.int64 and labels.size
-    return bool(fits and np.maximum.reduce(labels.view(np.uint64)) < x.shape[1])
+    if x.ndim != 2 or labels.shape != x.shape[:1] or labels.dtype != np.int64 or not labels.size:
+        return False
+    return _largest_unsigned(labels) < x.shape[1]
+
+
+def _largest_unsigned(labels: Any) -> int:
+    """As unsigned, a negative number is huge, so one comparison checks both bounds."""
+    unsigned = labels.view(np.uint64)
+    return unsigned.item(unsigned.argmax())
 
 
 def _negative_log_likelihood(log_p: Tensor, key: Any, weights: Any, reduction: str) -> Tensor:
     check_reduction(reduction)
     if reduction == "none":
         losses = ops.Index.apply(log_p, key) * -weights
-        shape = log_p.shape[:1] + log_p.shape[2:]
-        return (
-            ops.IndexAdd.apply(losses, key[:1] + key[2:], tuple(shape))
-            if log_p.ndim > 1
-            else losses.sum()
-        )
+        if log_p.ndim == 1:
+            return losses.sum()
+        shape = log_p._array.shape
+        return ops.IndexAdd.apply(losses, key[:1] + key[2:], shape[:1] + shape[2:])
     total = float(weights.sum()) if reduction == "mean" else 1.0
     return ops.NllLoss.apply(log_p, key, weights, total)
 
@@ -92,18 +100,9 @@ def nll_loss(
     The mean is weighted by each target's `weight`.
     """
     key, weights = _labels(input, target, weight, ignore_index)
-    check_not_squashed(
-        input,
-        "nll_loss",
-        _SQUASHING,
-        "It takes log-probabilities: use log_softmax in place of the {}",
-    )
-    return labelled(
-        _negative_log_likelihood(
-            input, key, weights, chosen_reduction(size_average, reduce, reduction)
-        ),
-        "NllLossBackward0",
-    )
+    check_not_squashed(input, "nll_loss", _SQUASHING, _TAKE_THE_LOG)
+    reduction = chosen_reduction(size_average, reduce, reduction)
+    return labelled(_negative_log_likelihood(input, key, weights, reduction), "NllLossBackward0")
 
 
 @api
@@ -121,53 +120,36 @@ def cross_entropy(
     reduction, axis = chosen_reduction(size_average, reduce, reduction), _class_axis(input, weight)
     if not 0 <= label_smoothing <= 1:
         raise RuntimeError(f"label_smoothing must be between 0 and 1, but got {label_smoothing}")
-    check_not_squashed(
-        input,
-        "cross_entropy",
-        _SQUASHING,
-        "It applies softmax itself, so learning will be slow: remove the {}, and pass raw scores",
-    )
-    classes = input._array.shape[axis]
-
-    def weighted(log_p: Tensor) -> Tensor:
-        return log_p if weight is None else log_p * weight.view(-1, *[1] * (input.ndim - 1 - axis))
-
+    check_not_squashed(input, "cross_entropy", _SQUASHING, _PASS_SCORES)
     if input._array.shape == target._array.shape:
         if not target.is_floating_point() or ignore_index >= 0:
             raise RuntimeError(
                 f"a target of the input's shape {tuple(input.shape)} holds probabilities: it must "
                 "be floating point, with no ignore_index"
             )
-        smoothed = (
-            target * (1 - label_smoothing) + label_smoothing / classes
-            if label_smoothing
-            else target
-        )
-        return reduced(
-            -(weighted(input.log_softmax(axis)) * smoothed).sum(axis),
-            reduction,
-            "Div" if reduction == "mean" else "Neg",
-        )
+        if label_smoothing:
+            target = target * (1 - label_smoothing) + label_smoothing / input.shape[axis]
+        losses = -(_weighted(input.log_softmax(axis), weight) * target).sum(axis)
+        return reduced(losses, reduction, "Div" if reduction == "mean" else "Neg")
 
-    plain = (
-        weight is None and not label_smoothing and reduction in ("mean", "sum") and ignore_index < 0
-    )
-    if plain and _all_count(input._array, target._array):
+    plain = weight is None and not label_smoothing and ignore_index < 0
+    if plain and reduction in ("mean", "sum") and _all_count(input._array, target._array):
         share = 1 / len(target._array) if reduction == "mean" else 1
-        return labelled(
-            ops.CrossEntropy.apply(input, target._array.copy(), share), "NllLossBackward0"
-        )
+        loss = ops.CrossEntropy.apply(input, target._array.copy(), share)
+        return labelled(loss, "NllLossBackward0")
+
     key, weights = _labels(input, target, weight, ignore_index)
     log_p = input.log_softmax(axis)
     loss = labelled(_negative_log_likelihood(log_p, key, weights, reduction), "NllLossBackward0")
     if not label_smoothing:
         return loss
     # Smoothing moves a share of each target evenly onto all the classes.
-    spread = -weighted(log_p).sum(axis)
+    spread = -_weighted(log_p, weight).sum(axis)
     spread = spread.masked_fill(target.view(spread.shape) == ignore_index, 0)
-    spread = (
-        spread
-        if reduction == "none"
-        else spread.sum() / (float(weights.sum()) if reduction == "mean" else 1)
-    )
-    return (1 - label_smoothing) * loss + spread * (label_smoothing / classes)
+    if reduction != "none":
+        spread = spread.sum() / (float(weights.sum()) if reduction == "mean" else 1)
+    return (1 - label_smoothing) * loss + spread * (label_smoothing / input.shape[axis])
+
+
+def _weighted(log_p: Tensor, weight: Tensor | None) -> Tensor:
+    return log_p if weight is None else log_p * weight.view(-1, *[1] * (log_p.ndim - 2))

@@ -6,10 +6,11 @@ from collections.abc import Callable
 
 from ... import ops
 from ..._tensor import Tensor
-from ...functions.calling import labelled, renamed
+from ...functions.calling import Shape, labelled, renamed
 from ...functions.products import same_dtype
+from ...kernels import Window
 from .resize import pad
-from .windows import Sizes, check_fits, on_images, per_axis, to_window
+from .windows import Sizes, as_images, as_input, check_fits, per_axis, to_window
 
 
 def _filters(
@@ -50,6 +51,14 @@ def padding_for(
     return [side for total in reversed(totals) for side in (total // 2, total - total // 2)]
 
 
+def _padded_by_name(x: Tensor, window: Window, name: str) -> tuple[Tensor, Window]:
+    """A window pads both sides alike, so an odd one out is added to x itself."""
+    left, right, top, bottom = padding_for(name, window.size, window.stride, window.dilation)
+    if (top, left) != (bottom, right):
+        x = pad(x, (0, right - left, 0, bottom - top))
+    return x, window._replace(padding=(top, left))
+
+
 def _conv(rank: int) -> Callable[..., Tensor]:
     def conv(
         input: Tensor,
@@ -60,35 +69,33 @@ def _conv(rank: int) -> Callable[..., Tensor]:
         dilation: Sizes = 1,
         groups: int = 1,
     ) -> Tensor:
-        def run(x: Tensor) -> Tensor:
-            filters = _filters(x, weight, bias, groups, rank, False)
-            window = to_window(
-                rank,
-                weight._array.shape[2:],
-                stride,
-                0 if isinstance(padding, str) else padding,
-                dilation,
-            )
-            if isinstance(padding, str):
-                left, right, top, bottom = padding_for(
-                    padding, window.size, window.stride, window.dilation
-                )
-                window = window._replace(padding=(top, left))
-                x = (
-                    x
-                    if (top, left) == (bottom, right)
-                    else pad(x, (0, right - left, 0, bottom - top))
-                )
-            check_fits(window, x._array.shape)
-            return ops.Convolution.apply(x, filters, bias, window, groups)
+        """Slide each filter of `weight` over the input, summing the products under it."""
+        x, size = as_images(input, rank), weight._array.shape[2:]
+        filters = _filters(x, weight, bias, groups, rank, False)
+        if isinstance(padding, str):
+            x, window = _padded_by_name(x, to_window(rank, size, stride, 0, dilation), padding)
+        else:
+            window = to_window(rank, size, stride, padding, dilation)
+        check_fits(window, x._array.shape)
+        y = ops.Convolution.apply(x, filters, bias, window, groups)
+        return labelled(as_input(y, input, rank), "ConvolutionBackward0")
 
-        return labelled(on_images(input, rank, run), "ConvolutionBackward0")
+    return renamed(f"conv{rank}d", conv)
 
-    return renamed(
-        f"conv{rank}d",
-        conv,
-        "Slide each filter of `weight` over the input, summing the products under it.",
+
+def _transposed_size(image: Shape, window: Window, output_padding: Shape) -> Shape:
+    """The size of the image that `window` takes to `image`."""
+    sides = zip(image, output_padding, *window[:4], strict=True)
+    result = tuple(
+        (length - 1) * step - 2 * margin + gap * (taps - 1) + 1 + extra
+        for length, extra, taps, step, margin, gap in sides
     )
+    if min(result) < 1 or min(output_padding) < 0 or window.output_size(result) != image:
+        raise RuntimeError(
+            f"the output size {result} must be positive, and output_padding={output_padding} "
+            f"smaller than stride={window.stride}"
+        )
+    return result
 
 
 def _conv_transpose(rank: int) -> Callable[..., Tensor]:
@@ -102,35 +109,18 @@ def _conv_transpose(rank: int) -> Callable[..., Tensor]:
         groups: int = 1,
         dilation: Sizes = 1,
     ) -> Tensor:
-        def run(x: Tensor) -> Tensor:
-            filters = _filters(x, weight, bias, groups, rank, True)
-            window = to_window(rank, weight._array.shape[2:], stride, padding, dilation)
-            extra = (0,) * (2 - rank) + per_axis(output_padding, rank, "output_padding")
-            image = tuple(
-                (length - 1) * step - 2 * margin + gap * (taps - 1) + 1 + more
-                for length, more, taps, step, margin, gap in zip(
-                    x.shape[2:], extra, *window[:4], strict=True
-                )
-            )
-            if (
-                min(*image, *(more + 1 for more in extra)) < 1
-                or window.output_size(image) != x.shape[2:]
-            ):
-                raise RuntimeError(
-                    f"the output size {image} must be positive, and "
-                    f"output_padding={output_padding} smaller than stride={stride}"
-                )
-            y = ops.ConvTranspose.apply(x, filters, window, groups, image)
-            return y if bias is None else y + bias.view(-1, 1, 1)
+        """Convolution's input gradient: each pixel stamps the filters onto a larger image."""
+        x = as_images(input, rank)
+        filters = _filters(x, weight, bias, groups, rank, True)
+        window = to_window(rank, weight._array.shape[2:], stride, padding, dilation)
+        extra = (0,) * (2 - rank) + per_axis(output_padding, rank, "output_padding")
+        image = _transposed_size(x._array.shape[2:], window, extra)
+        y = ops.ConvTranspose.apply(x, filters, window, groups, image)
+        if bias is not None:
+            y = y + bias.view(-1, 1, 1)
+        return labelled(as_input(y, input, rank), "ConvolutionBackward0")
 
-        return labelled(on_images(input, rank, run), "ConvolutionBackward0")
-
-    return renamed(
-        f"conv_transpose{rank}d",
-        conv_transpose,
-        "The gradient of a convolution for its input: each pixel stamps the filters onto a "
-        "larger image.",
-    )
+    return renamed(f"conv_transpose{rank}d", conv_transpose)
 
 
 conv1d, conv2d = _conv(1), _conv(2)

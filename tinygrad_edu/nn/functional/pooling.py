@@ -12,22 +12,26 @@ import numpy as np
 from ... import kernels, ops
 from ..._tensor import Tensor
 from ...autograd.tracked import wrap
-from ...functions.calling import labelled, renamed
+from ...functions.calling import Shape, labelled, renamed
 from ...kernels import Boxes, Window
-from .windows import Sizes, check_fits, on_images, per_axis, to_window
+from .windows import Sizes, as_images, as_input, check_fits, per_axis, to_window
 
 
-def _sliding(x: Tensor, window: Window) -> Boxes:
+def _window(rank: int, size: Sizes, stride: Sizes | None, *others: Any) -> Window:
+    return to_window(rank, size, size if stride in (None, (), []) else stride, *others)
+
+
+@functools.lru_cache(256)
+def _sliding(image: Shape, window: Window) -> Boxes:
     if any(2 * padding > size for padding, size in zip(window.padding, window.size, strict=True)):
         raise RuntimeError(
             f"padding {window.padding} must be at most half of the kernel size {window.size}"
         )
-    check_fits(window, x._array.shape)
-    return kernels.sliding_boxes(window, x._array.shape[2:])
+    check_fits(window, image)
+    return kernels.sliding_boxes(window, image)
 
 
-def _adaptive(x: Tensor, output_size: Any, rank: int) -> Boxes:
-    image = x._array.shape[2:]
+def _adaptive(image: Shape, output_size: Any, rank: int) -> Boxes:
     if isinstance(output_size, tuple | list) and len(output_size) == rank:
         output_size = [
             length if size is None else size
@@ -39,7 +43,7 @@ def _adaptive(x: Tensor, output_size: Any, rank: int) -> Boxes:
     return kernels.adaptive_boxes(image, sizes)
 
 
-def _largest(x: Tensor, boxes: Boxes, return_indices: bool) -> Any:
+def _largest(x: Tensor, boxes: Boxes, return_indices: bool, input: Tensor, rank: int) -> Any:
     if boxes.dilation != (1, 1) and min(lengths.min() for lengths in boxes.lengths) < 1:
         raise RuntimeError(
             f"with dilation {boxes.dilation}, a window falls wholly on the padding of an input of "
@@ -47,8 +51,9 @@ def _largest(x: Tensor, boxes: Boxes, return_indices: bool) -> Any:
         )
     y = labelled(ops.MaxPool.apply(x, boxes), "MaxPool2DWithIndicesBackward0")
     if not return_indices:
-        return y
-    return y, wrap(np.ascontiguousarray(kernels.box_max(x._array, boxes)[1], np.int64))
+        return as_input(y, input, rank)
+    winners = wrap(np.ascontiguousarray(kernels.box_max(x._array, boxes)[1], np.int64))
+    return as_input(y, input, rank), as_input(winners, input, rank)
 
 
 @functools.lru_cache(256)
@@ -56,11 +61,10 @@ def _counts(boxes: Boxes, padded: Window | None) -> Any:
     """Each box's number of pixels, with a window's padding; an int if all are equal."""
     lengths = boxes.lengths
     if padded:
+        sides = zip(boxes.output, boxes.image, *padded[:3], strict=True)
         lengths = [
             np.minimum(size, length + 2 * margin - step * np.arange(count))
-            for count, length, size, step, margin in zip(
-                boxes.output, boxes.image, *padded[:3], strict=True
-            )
+            for count, length, size, step, margin in sides
         ]
     counts = np.outer(*lengths)
     return int(counts.max()) if counts.min() == counts.max() else counts
@@ -71,9 +75,8 @@ def _average(x: Tensor, boxes: Boxes, counts: Any, label: str) -> Tensor:
         return labelled(ops.SumPool.apply(x, boxes, 1.0) / counts.astype(x._array.dtype), label)
     if not counts:
         raise RuntimeError("the divisor must not be zero")
-    whole = boxes.output == (1, 1) and counts == math.prod(boxes.image) == math.prod(
-        lengths[0] for lengths in boxes.lengths
-    )
+    pixels = boxes.lengths[0][0] * boxes.lengths[1][0]
+    whole = boxes.output == (1, 1) and counts == pixels == math.prod(boxes.image)
     if whole and (x._array.flags.c_contiguous or counts > 4096):  # quicker, or more exact
         return ops.Mean.apply(x, (2, 3), True)
     return labelled(ops.SumPool.apply(x, boxes, 1 / counts), label)
@@ -89,19 +92,12 @@ def _max_pool(rank: int) -> Callable[..., Any]:
         ceil_mode: bool = False,
         return_indices: bool = False,
     ) -> Any:
-        window = to_window(
-            rank,
-            kernel_size,
-            kernel_size if stride in (None, (), []) else stride,
-            padding,
-            dilation,
-            ceil_mode,
-        )
-        return on_images(input, rank, lambda x: _largest(x, _sliding(x, window), return_indices))
+        """The largest number under each position of a window."""
+        x = as_images(input, rank)
+        window = _window(rank, kernel_size, stride, padding, dilation, ceil_mode)
+        return _largest(x, _sliding(x._array.shape[2:], window), return_indices, input, rank)
 
-    return renamed(
-        f"max_pool{rank}d", max_pool, "The largest number under each position of a window."
-    )
+    return renamed(f"max_pool{rank}d", max_pool)
 
 
 def _avg_pool(rank: int) -> Callable[..., Tensor]:
@@ -114,55 +110,38 @@ def _avg_pool(rank: int) -> Callable[..., Tensor]:
         count_include_pad: bool = True,
         divisor_override: int | None = None,
     ) -> Tensor:
-        window = to_window(
-            rank,
-            kernel_size,
-            kernel_size if stride in (None, (), []) else stride,
-            padding,
-            1,
-            ceil_mode,
-        )
+        """The mean under each position of a window."""
+        x = as_images(input, rank)
+        window = _window(rank, kernel_size, stride, padding, 1, ceil_mode)
+        boxes = _sliding(x._array.shape[2:], window)
+        if divisor_override is None:
+            counts = _counts(boxes, window if count_include_pad else None)
+        else:
+            counts = int(divisor_override)
+        return as_input(_average(x, boxes, counts, "AvgPool2DBackward0"), input, rank)
 
-        def run(x: Tensor) -> Tensor:
-            boxes = _sliding(x, window)
-            counts = (
-                _counts(boxes, window if count_include_pad else None)
-                if divisor_override is None
-                else int(divisor_override)
-            )
-            return _average(x, boxes, counts, "AvgPool2DBackward0")
-
-        return on_images(input, rank, run)
-
-    return renamed(f"avg_pool{rank}d", avg_pool, "The mean under each position of a window.")
+    return renamed(f"avg_pool{rank}d", avg_pool)
 
 
 def _adaptive_avg_pool(rank: int) -> Callable[[Tensor, Any], Tensor]:
     def adaptive_avg_pool(input: Tensor, output_size: Any) -> Tensor:
-        def run(x: Tensor) -> Tensor:
-            boxes = _adaptive(x, output_size, rank)
-            return _average(x, boxes, _counts(boxes, None), "AdaptiveAvgPool2DBackward0")
+        """Means over as many windows as `output_size` asks for."""
+        x = as_images(input, rank)
+        boxes = _adaptive(x._array.shape[2:], output_size, rank)
+        y = _average(x, boxes, _counts(boxes, None), "AdaptiveAvgPool2DBackward0")
+        return as_input(y, input, rank)
 
-        return on_images(input, rank, run)
-
-    return renamed(
-        f"adaptive_avg_pool{rank}d",
-        adaptive_avg_pool,
-        "Means over as many windows as `output_size` asks for.",
-    )
+    return renamed(f"adaptive_avg_pool{rank}d", adaptive_avg_pool)
 
 
 def _adaptive_max_pool(rank: int) -> Callable[..., Any]:
     def adaptive_max_pool(input: Tensor, output_size: Any, return_indices: bool = False) -> Any:
-        return on_images(
-            input, rank, lambda x: _largest(x, _adaptive(x, output_size, rank), return_indices)
-        )
+        """Maxima over as many windows as `output_size` asks for."""
+        x = as_images(input, rank)
+        boxes = _adaptive(x._array.shape[2:], output_size, rank)
+        return _largest(x, boxes, return_indices, input, rank)
 
-    return renamed(
-        f"adaptive_max_pool{rank}d",
-        adaptive_max_pool,
-        "Maxima over as many windows as `output_size` asks for.",
-    )
+    return renamed(f"adaptive_max_pool{rank}d", adaptive_max_pool)
 
 
 max_pool1d, max_pool2d = _max_pool(1), _max_pool(2)

@@ -2,7 +2,7 @@
 
 import functools
 import operator
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from ..._tensor import Tensor
@@ -51,8 +51,8 @@ def check_fits(window: Window, image: tuple[int, ...]) -> None:
         )
 
 
-def on_images(x: Tensor, rank: int, function: Callable[[Tensor], Any]) -> Any:
-    """Call a function of (N, C, H, W) images on a 1-d or 2-d input, with or without a batch."""
+def as_images(x: Tensor, rank: int) -> Tensor:
+    """A 1-d or 2-d input, with or without a batch, as (N, C, H, W)."""
     floats(x._array)
     shape = x._array.shape
     if len(shape) not in (rank + 1, rank + 2) or 0 in shape[-rank - 1 :]:
@@ -62,13 +62,13 @@ def on_images(x: Tensor, rank: int, function: Callable[[Tensor], Any]) -> Any:
             f"allowed to be empty, but got {shape}. For a single channel, use unsqueeze(1)"
         )
     if len(shape) == 4:
-        return function(x)
-    batch = shape[: -rank - 1]
-    result = function(
-        x.reshape(*(batch or (1,)), shape[-rank - 1], *(1,) * (2 - rank), *shape[-rank:])
-    )
+        return x
+    batch, channels = shape[: -rank - 1] or (1,), shape[-rank - 1]
+    return x.reshape(*batch, channels, *(1,) * (2 - rank), *shape[-rank:])
 
-    def restore(y: Tensor) -> Tensor:
-        return y.reshape(*batch, y.shape[1], *y.shape[-rank:])
 
-    return tuple(map(restore, result)) if isinstance(result, tuple) else restore(result)
+def as_input(y: Tensor, input: Tensor, rank: int) -> Tensor:
+    """Undo `as_images`: y with only the dimensions that `input` came with."""
+    if input._array.ndim == 4:
+        return y
+    return y.reshape(*input.shape[: -rank - 1], y.shape[1], *y.shape[-rank:])

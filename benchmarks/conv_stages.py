@@ -3,15 +3,16 @@ benchmarks.conv_stages
 """
 
 import argparse
+import importlib
 
 import numba
 import numpy as np
 
 from tinygrad_edu import get_num_threads, kernels, set_num_threads
-from tinygrad_edu.kernels import winograd
 
 from .worker import median_ms, seconds
 
+CONV = importlib.import_module("tinygrad_edu.kernels.conv")  # kernels.conv is its function
 WINDOW = kernels.Window((3, 3), (1, 1), (0, 0))
 
 
@@ -41,14 +42,14 @@ def channels_last(x, w):
 
 
 def library(x, w, threads, use_winograd):
-    suits, before = winograd.suits, get_num_threads()
-    winograd.suits = lambda *args: use_winograd
-    if threads != before:
+    if threads != get_num_threads():
         set_num_threads(threads)
+    route = CONV._route
+    CONV._route = lambda *args: route(*args)._replace(by_winograd=use_winograd)
     try:
         return kernels.conv(x[None], w, None, WINDOW, 1)[0]
     finally:
-        winograd.suits = suits
+        CONV._route = route
 
 
 def main():

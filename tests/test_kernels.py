@@ -1,5 +1,6 @@
 """Each kernel against its plain NumPy version, on shapes that reach it, and on awkward arrays."""
 
+import itertools
 import math
 
 import numpy as np
@@ -460,3 +461,12 @@ def test_the_pool_reuses_only_dead_memory_and_stays_within_its_bound():
             buffers.empty((size,), np.dtype("uint8"))
         print(sum(buffers.held_bytes()))"""
     assert int(run_python(program).stdout) <= 1.5 * 2 ** math.ceil(math.log2(1e6))
+
+
+@pytest.mark.parametrize("dtype", "fd")
+@pytest.mark.parametrize(("left", "right"), [(0, np.inf), (np.inf, 0), (2, np.nan), (np.nan, 2)])
+def test_no_shape_of_product_drops_a_nan(dtype, left, right):
+    for height, depth, width in itertools.product([1, 2, 9, 600], repeat=3):
+        a, b = np.full((height, depth), left, dtype), np.full((depth, width), right, dtype)
+        with np.errstate(all="ignore"):
+            assert np.isnan(kernels.matmul(a, b)).all()

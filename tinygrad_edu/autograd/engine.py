@@ -63,7 +63,7 @@ def propagate(
 
     for leaf, total in pending.items():
         if leaf.keeper if targets is None else leaf in targets:
-            if not (create_graph or leaf.strided):  # type: ignore[attr-defined]
+            if len(leaf.shape) > 1 and not (create_graph or leaf.strided):  # type: ignore[attr-defined]
                 total = kernels.contiguous(total)
             found[leaf] = _hooked(leaf, total) if leaf.hooks else total
     return found

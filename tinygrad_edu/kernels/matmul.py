@@ -8,7 +8,7 @@ import numpy as np
 
 from . import buffers, jit
 from .buffers import Array
-from .fusion import fused
+from .fusion import add, fused
 from .layout import Shape, contiguous, dense_strides, memory_order
 from .product import AXES, Axis, Product, merged
 from .reductions import sums
@@ -20,21 +20,22 @@ Multiply = Callable[[Array, Array, Array | None], Array]
 
 
 def matmul(a: Array, b: Array, bias: Array | None = None) -> Array:
-    """a @ b + bias, for two or more axes each.
-
-    Only plain matrices take a bias, one for each column.
-    """
+    """a @ b + bias, for two or more axes each. Only plain matrices take a bias."""
+    if a.size * b.size < SMALL and a.ndim == b.ndim == 2:  # too small to be worth finding a plan
+        return _small(a, b, bias)
     return _plan(a.shape, a.strides, b.shape, b.strides, a.dtype)(a, b, bias)
 
 
-def _by_numpy(multiply: Callable[[Array, Array], Array]) -> Multiply:
-    def run(a: Array, b: Array, bias: Array | None) -> Array:
-        y = multiply(a, b)
-        if bias is not None:
-            y += bias
-        return y
+def _small(a: Array, b: Array, bias: Array | None) -> Array:
+    # dot is the quicker. But it takes a 1x1 matrix for a factor, and a zero one would drop 0 * inf.
+    y = a.dot(b) if (a.size != 1 or a.item()) and (b.size != 1 or b.item()) else a @ b
+    if bias is not None:
+        y += bias
+    return y
 
-    return run
+
+def _biased(multiply: Callable[[Array, Array], Array]) -> Multiply:
+    return lambda a, b, bias: multiply(a, b) if bias is None else add(multiply(a, b), bias)
 
 
 def _dot_rows(a: Array, b: Array) -> Array:
@@ -75,9 +76,7 @@ def _plan(
     shape = (*np.broadcast_shapes(a_shape[:-2], b_shape[:-2]), height, width)
     work = math.prod(shape[:-2]) * (height * depth * width + 1000)  # each matrix costs a call too
     if work < SMALL or 0 in (height, depth, width) or dtype.kind != "f":
-        # dot starts sooner than matmul, but takes a 1x1 matrix for a number and drops 0 * inf.
-        plain = len(shape) == 2 and (depth > 1 or min(height, width) > 1)
-        return _by_numpy(np.ndarray.dot if plain else np.matmul)
+        return _small if len(shape) == 2 else _biased(np.matmul)
     left, right = (
         _steps(*layout, dtype.itemsize, len(shape))
         for layout in ((a_shape, a_strides), (b_shape, b_strides))
@@ -88,17 +87,17 @@ def _plan(
         return lambda a, b, bias: matmul(a, contiguous(b), bias)
     if len(shape) == 2 and depth == 1:
         # An outer product is all stores, which run best along whole rows.
-        return _by_numpy(lambda a, b: _times_each(buffers.empty(shape, dtype), a, b))
+        return _biased(lambda a, b: _times_each(buffers.empty(shape, dtype), a, b))
     if len(shape) == 2 and height > 64 and width > 64 and left[-1] % 256 == 0:
         # Such steps all fall in a few cache sets.
         return lambda a, b, bias: matmul(contiguous(a), b, bias)
     if len(shape) == 2 and width == 1 < height:  # a column has too few lanes, so make it a row
-        return _by_numpy(lambda a, b: matmul(b.T, a.T).T)
+        return _biased(lambda a, b: matmul(b.T, a.T).T)
     if len(shape) == 2 and height == 1 and right[1] == 1 and width > 7:
         # Packing b would cost more than the product.
-        return _by_numpy(lambda a, b: sums(_scaled_rows, 1, (0,), b, a.T)[0].astype(dtype))
+        return _biased(lambda a, b: sums(_scaled_rows, 1, (0,), b, a.T)[0].astype(dtype))
     if len(shape) == 2 and height <= 4 and right[0] == 1:
-        return _by_numpy(_dot_rows)
+        return _biased(_dot_rows)
 
     batch = merged(
         [
@@ -107,7 +106,7 @@ def _plan(
         ]
     )
     if len(batch) > AXES:
-        return _by_numpy(
+        return _biased(
             lambda a, b: matmul(_one_batch_axis(a, shape), _one_batch_axis(b, shape)).reshape(shape)
         )
     product = Product(

@@ -91,10 +91,9 @@ def total(x: Array, axes: Shape) -> Any:
     """x.sum(axes, keepdims=True)"""
     if x.dtype.kind != "f":
         return np.add.reduce(x, axes, keepdims=True)
-    if x.ndim == 2 and len(axes) == 1 and 1 < x.size < 2**17 and x.shape[axes[0]] <= 1024:
+    if x.ndim == 2 and len(axes) == 1 and 1 < x.size < 2**17 and (n := x.shape[axes[0]]) <= 1024:
         # BLAS, on one thread at this size, is several times as quick as NumPy's loop over rows.
-        ones = _ones(x.shape[axes[0]], x.dtype)
-        return x.dot(ones)[:, None] if axes[0] else ones.dot(x)[None]
+        return x.dot(_ones((n, 1), x.dtype)) if axes[0] else _ones((1, n), x.dtype).dot(x)
     if x.size < LARGE:
         return np.add.reduce(x, axes, keepdims=True)
     return sums(_itself, 1, axes, x)[0].astype(x.dtype)

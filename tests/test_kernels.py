@@ -460,7 +460,24 @@ def test_the_pool_reuses_only_dead_memory_and_stays_within_its_bound():
         for size in range(100_000, 1_000_000, 7_000):
             buffers.empty((size,), np.dtype("uint8"))
         print(sum(buffers.held_bytes()))"""
-    assert int(run_python(program).stdout) <= 1.5 * 2 ** math.ceil(math.log2(1e6))
+    assert int(run_python(program).stdout) <= 2 * 2 ** math.ceil(math.log2(1e6))
+
+
+def test_the_pool_makes_no_blocks_once_training_has_settled():
+    program = """
+        import tinygrad_edu as torch
+        from tinygrad_edu import nn
+        from tinygrad_edu.kernels import buffers
+        model = nn.Sequential(
+            nn.Conv2d(1, 6, 5, padding=2), nn.Tanh(), nn.MaxPool2d(2), nn.Conv2d(6, 16, 5), nn.Tanh(),
+            nn.MaxPool2d(2), nn.Flatten(), nn.Linear(400, 120), nn.Tanh(), nn.Linear(120, 10))
+        made, make = [], buffers._new_block
+        buffers._new_block = lambda size: made.append(step) or make(size)
+        for step in range(6):
+            model.zero_grad()
+            model(torch.ones(64, 1, 28, 28)).sum().backward()
+        print(max(made))"""
+    assert int(run_python(program).stdout) < 4
 
 
 @pytest.mark.parametrize("dtype", "fd")

@@ -1,11 +1,12 @@
 """Reuse large arrays' memory from one training step to the next.
 
 The system takes freed memory back, and a fresh page costs more to touch than to compute with.
-The pool never holds more than 1.5 times the most that was in use at once, and whenever it needs
+The pool never holds more than twice the most that was in use at once, and whenever it needs
 a new block it cuts what is idle to IDLE_LIMIT.
 """
 
 import ctypes
+import functools
 import math
 import os
 import threading
@@ -63,7 +64,7 @@ def _new_block(size: int) -> tuple[_Shelf, Any]:
     global _peak
     with _growing:
         in_use, idle = held_bytes()
-        excess = idle - min(3 * max(_peak, in_use + size) // 2 - in_use - size, IDLE_LIMIT)
+        excess = idle - min(2 * max(_peak, in_use + size) - in_use - size, IDLE_LIMIT)
         for other, shelf in _shelves.items():  # the sizes that grew longest ago go first
             while excess > 0 and (block := _take(shelf)) is not None:
                 del shelf.loans[id(block)]
@@ -74,7 +75,18 @@ def _new_block(size: int) -> tuple[_Shelf, Any]:
         block = (ctypes.c_char * size).from_buffer(raw.data, -raw.ctypes.data % _PAGE)
         _peak = max(_peak, in_use + size)
         shelf = _shelves[size] = _shelves.pop(size, _Shelf())
+        _fitting.cache_clear()
     return shelf, block
+
+
+@functools.cache
+def _fitting(size: int) -> list[_Shelf]:
+    """The shelves that can serve `size`, the tightest first.
+
+    A step goes through many sizes in turn. With blocks of its own for each, it would pass the
+    pool's bound, and so drop and make blocks for ever.
+    """
+    return [shelf for other, shelf in sorted(_shelves.items()) if size <= other <= 2 * size]
 
 
 def _take(shelf: _Shelf) -> Any:
@@ -92,8 +104,10 @@ def empty(
     if size < SMALLEST:
         return ndarray(shape, dtype, None, 0, strides)
     size += -size % (1 << size.bit_length() - 4)  # eight sizes for each doubling
-    shelf = _shelves.get(size)
-    if shelf is None or (block := _take(shelf)) is None:
+    for shelf in _fitting(size):
+        if shelf.idle and (block := _take(shelf)) is not None:
+            break
+    else:
         shelf, block = _new_block(size)
     array = ndarray(shape, dtype, block, 0, strides)
     shelf.loans[id(block)] = loan = _Loan(array, shelf.idle.append)

@@ -3,6 +3,7 @@
 from . import buffers, jit
 from .buffers import Array
 from .layout import contiguous, zeros
+from .layout import copy
 from .matmul import matmul
 from .threads import parts_for
 
@@ -17,7 +18,7 @@ def lstm(z: Array, h: Array, c: Array, weight: Array) -> tuple[Array, Array, Arr
         arrays = z[t], matmul(hs[t], columns), cs[t], gates[t], cs[t + 1], hs[t + 1]
         jit.lstm.step(parts, *[array.ravel() for array in arrays], width)
     hs[-1] = cs[steps]
-    return hs[1:].copy(), hs[:steps], cs, gates
+    return copy(hs[1:]), hs[:steps], cs, gates
 
 
 def lstm_grads(

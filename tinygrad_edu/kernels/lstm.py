@@ -2,8 +2,7 @@
 
 from . import buffers, jit
 from .buffers import Array
-from .layout import contiguous, zeros
-from .layout import copy
+from .layout import contiguous, copy, zeros
 from .matmul import matmul
 from .threads import parts_for
 

@@ -55,16 +55,23 @@ def _cycles(sizes: tuple[int, ...], cuts: tuple[int, ...]) -> float:
         math.ceil(size / cut / unit) * unit
         for size, cut, unit in zip(sizes, cuts, (1, 6, 8, 1), strict=True)
     )
-    multiplying, packing, reading = (
-        rows * columns / 16,
-        math.ceil(rows / 288) * columns / 3,
-        rows / 4,
-    )
+    multiplying, reading = rows * columns / 16, rows / 4
+    packing = math.ceil(rows / 288) * columns / 3
     joining = 0 if cuts[3] == 1 else 10_000 + cuts[3] * math.prod(sizes[:3]) / 2
+    turns = math.prod(cuts) / get_num_threads()
+    # With several parts each, threads make up for one that falls behind, which is worth a little.
     return (
-        batch * depth * (multiplying + packing + reading) * math.prod(cuts) / get_num_threads()
+        turns * batch * depth * (multiplying + packing + reading) * (1 - 0.02 * (turns > 1))
         + joining
     )
+
+
+def _best_cuts(sizes: tuple[int, int, int, int], most_layers: int) -> tuple[int, ...]:
+    items, height, width, depth = sizes
+    most = parts_for(items * (height + 4) * max(width, 8) * depth / 4)
+    counts = most, min(most, get_num_threads())
+    options = (cuts for count in counts for cuts in _factorings(count, 4) if cuts[3] <= most_layers)
+    return min(options, key=lambda cuts: _cycles(sizes, cuts))
 
 
 class Product:
@@ -87,13 +94,9 @@ class Product:
         groups = [merged(axes) for axes in (batch, rows, depth)]
         items, height, length = (math.prod(axis.size for axis in axes) for axes in groups)
         sizes = items, height, columns.size, length
-        self.parts = parts_for(items * (height + 4) * max(columns.size, 8) * length / 4)
-        # Cutting the depth sums whole copies of out, so this product must be all of out.
-        options = [
-            cuts for cuts in _factorings(self.parts, 4) if cuts[3] <= (length if fills_out else 1)
-        ]
-        cuts = min(options, key=lambda cuts: _cycles(sizes, cuts))
-        self.copies = cuts[3]
+        # Cutting the depth sums whole copies of out, so this product must then be all of out.
+        cuts = _best_cuts(sizes, length if fills_out else 1)
+        self.parts, self.copies = math.prod(cuts), cuts[3]
         self.lanewise = columns.a != 0
         self.kernel = jit.product.multiply_lanewise if self.lanewise else jit.product.multiply
         padded = [axis for axes in groups for axis in [Axis(1)] * (AXES - len(axes)) + axes]

@@ -7,7 +7,10 @@ a.flat[a_rows[i] + a_depth[k]], for two small tables of offsets, and the matrix 
 patches that a convolution multiplies never has to be built.
 """
 
+import functools
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
+from operator import and_
 from typing import Any, NamedTuple
 
 from ..product import AXES, BATCH, COLUMNS, CUTS, DEPTH, ORIGINS, OUT, ROWS, A, B
@@ -104,17 +107,20 @@ def tile(
 def _store(sums: list[list[Cell]], out_rows: list[Span], width: Symbol, accumulate: Symbol) -> None:
     lanes = writer.lanes
     for whole in either(width == len(sums[0]) * lanes):
-        places: list[tuple[Cell, Span, int, Count]] = [
-            (total, out, v * lanes, None if whole else width - v * lanes)
-            for out, row in zip(out_rows, sums, strict=True)
+        places: list[tuple[Cell, int, int, Count]] = [
+            (total, r, v * lanes, None if whole else width - v * lanes)
+            for r, row in enumerate(sums)
             for v, total in enumerate(row)
         ]
         # All loads come before all stores, because a ragged tile repeats its last row.
         with when(accumulate):
-            for total, out, at, real in places:
-                total.set(total + out.load(at, real))
-        for total, out, at, real in places:
-            out.store(at, total, real)
+            for total, r, at, real in places:
+                total.set(total + out_rows[r].load(at, real))
+        # Where the rows adjoin, each may spill into those that are stored after it.
+        steps = (before.size - after.size == width for before, after in pairwise(out_rows))
+        spill = where(functools.reduce(and_, steps), width, 0)
+        for total, r, at, real in places:
+            out_rows[r].store_over(at, total, real, width + spill * (len(sums) - 1 - r))
 
 
 class _Block(NamedTuple):

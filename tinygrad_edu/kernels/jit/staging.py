@@ -78,7 +78,7 @@ class Span:
             name = f"llvm.masked.store.{suffix(code.type)}.p0"
             intrinsic(name, ir.VoidType(), code, address, INT32(1), mask(count).code)
 
-    def store_over(self, index: Symbol, value: Any, count: Count, limit: Symbol) -> None:
+    def store_over(self, index: Any, value: Any, count: Count, limit: Symbol) -> None:
         """Store, for callers that go on to write everything up to `limit`.
 
         Masked stores are slow on many CPUs, so spill into what comes next wherever that fits.

@@ -133,6 +133,8 @@ unary("F.gelu tanh", "GeluTanh", dtypes=FLOATS, approximate="tanh")
 unary("F.elu", "Elu", dtypes=FLOATS, alpha=0.7)
 unary("F.selu", dtypes=FLOATS)
 unary("F.hardtanh", "Hardtanh", dtypes=FLOATS)
+unary("F.hardswish", dtypes=FLOATS, low=-5, high=5)
+unary("F.mish", dtypes=FLOATS)
 unary("F.relu6", dtypes=FLOATS, high=9)
 unary("F.softplus", dtypes=FLOATS, beta=2.0, threshold=4.0)
 unary(".double", "Clone", dtypes=("int64", "float64", "bool"))
@@ -508,6 +510,10 @@ for name, pattern in {
     "dot": "i i",
     "outer": "i j",
     "addmm": "k ij jk",
+    "baddbmm": "k bij bjk",
+    "tensordot": "bij ijk",
+    "cdist": "bij kj",
+    "F.triplet_margin_loss": "ij ij ij",
     "F.cosine_similarity": "ij ij",
     "F.pairwise_distance": "ij ij",
 }.items():
@@ -516,6 +522,66 @@ for name, pattern in {
     def _(draw, name=name, pattern=pattern):
         sizes = dict(zip("bijk", ints(draw, 1, 3, 4), strict=True))
         return call(name), [Input(tuple(map(sizes.get, word))) for word in pattern.split()]
+
+
+row("tensordot listed")(
+    lambda draw: (call("tensordot", ([2, 0], [0, -1])), [Input((2, 4, 3)), Input((3, 1, 2))])
+)
+
+
+def invertible(name, *ops, others=()):
+    @row(name, *ops)
+    def _(draw):
+        batch, side = draw(shapes(0, 2, 1)), draw(st.integers(1, 3))
+
+        def f(module, x, *rest):
+            matrix = x + 4 * module.eye(side, dtype=x.dtype)
+            return getattr(module.linalg if others else module, name)(matrix, *rest)
+
+        right = one_of(draw, (side,), (*batch, side), (side, 2), (*batch, side, 4))
+        return f, [Input((*batch, side, side), -1, 1), *[Input(right)] * len(others)]
+
+
+invertible("inverse")
+invertible("det", "Det")
+invertible("solve", "Solve", others=["b"])
+
+
+@row("diagonal", "Diagonal", dtypes=NUMBERS)
+def _(draw):
+    shape = draw(shapes(2))
+    options = draw(st.integers(-4, 4)), a_dim(draw, shape), a_dim(draw, shape)
+    return call("diagonal", *options), [Input(shape)]
+
+
+@row("diagonal written")
+def _(draw):
+    def write(module, x, values):
+        y = x.clone().fill_diagonal_(2.0)
+        y.diagonal(1).mul_(values)
+        return y
+
+    return write, [Input((3, 4)), Input((3,))]
+
+
+@row("diff")
+def _(draw):
+    shape = draw(shapes(1))
+    return call("diff", draw(st.integers(0, 3)), a_dim(draw, shape)), [Input(shape)]
+
+
+row("argwhere", dtypes=INTEGERS)(lambda draw: (call("argwhere"), [Input(draw(shapes()))]))
+
+
+@row("F.embedding_bag")
+def _(draw):
+    mode, offsets = one_of(draw, "mean", "sum"), one_of(draw, None, [0], [0, 2, 2, 5], [0, 6])
+
+    def f(module, indices, weight):
+        starts = offsets and module.tensor(offsets)
+        return module.nn.functional.embedding_bag(indices, weight, starts, mode=mode)
+
+    return f, [Input((6,) if offsets else (2, 3), 0, 3, "int64"), Input((4, 2))]
 
 
 @row("einsum")
@@ -650,7 +716,37 @@ for rank in (1, 2):
         )
 
 
+@row("F.unfold")
+def _(draw):
+    options = ints(draw, 1, 3, 2), ints(draw, 1, 2, 2), ints(draw, 0, 1, 2), ints(draw, 1, 2, 2)
+    return call("F.unfold", *options), [Input((*one_of(draw, (2,), ()), 2, *ints(draw, 2, 4, 2)))]
+
+
+@row("F.pixel_shuffle")
+def _(draw):
+    shape = (*draw(shapes(0, 1, 1)), one_of(draw, 4, 8, 6), *ints(draw, 1, 2, 2))
+    return call("F.pixel_shuffle", one_of(draw, 1, 2)), [Input(shape)]
+
+
 # Normalisation and dropout
+
+
+@row("F.instance_norm")
+def _(draw):
+    return call("F.instance_norm", eps=0.1), [Input(draw(shapes(3, 4, 1)))]
+
+
+@row("F.rms_norm")
+def _(draw):
+    shape = draw(shapes(1, side=1))
+    inputs = [Input(shape), *[Input(shape[-1:])] * one_of(draw, 0, 1)]
+    return (lambda m, x, *w: m.nn.functional.rms_norm(x, shape[-1:], *w, eps=0.1)), inputs
+
+
+@row("F.local_response_norm")
+def _(draw):
+    f = call("F.local_response_norm", draw(st.integers(1, 5)), 0.3, 0.6, 2.0)
+    return f, [Input(draw(shapes(3, 4, 1)))]
 
 
 @row("F.batch_norm", "BatchNorm", "FrozenBatchNorm")

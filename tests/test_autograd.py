@@ -6,7 +6,7 @@ import weakref
 
 import numpy as np
 import pytest
-from oracle import agree, ours
+from oracle import agree, ours, pull_back
 
 from tinygrad_edu.autograd import Function, GradcheckError, gradcheck, gradgradcheck
 
@@ -317,5 +317,38 @@ def test_next_functions():
             [edge and edge.name() for edge, _ in node.next_functions],
             node.next_functions[0][0].next_functions[0][0].variable is w,
         )
+
+    agree(program)
+
+
+@pytest.mark.parametrize("create_graph", [False, True])
+def test_jacobians_and_hessians(create_graph):
+    def program(m):
+        jacobian, hessian = m.autograd.functional.jacobian, m.autograd.functional.hessian
+        a, b = m.randn(2, 3, requires_grad=True), m.randn(3)
+        results = [
+            jacobian(m.tanh, a, create_graph),
+            *jacobian(lambda a, b: (a @ b).sin(), (a, b), create_graph),
+            *jacobian(lambda a, b: (a.exp(), b * a.sum()), (a, b), create_graph)[1],
+            hessian(lambda a: a.logsumexp((0, 1)), a, create_graph),
+            *hessian(lambda a, b: (a @ b).cos().sum(), (a, b), create_graph)[0],
+        ]
+        constant = hessian(m.sum, b), jacobian(lambda a, b: a * 2, (a, b))[1]
+        return results, constant, pull_back(m, results, [a])
+
+    agree(program)
+
+
+IN_PLACE = """abs_() exp_() sqrt_() rsqrt_() square_() reciprocal_() log_() sin_() cos_() tanh_() sigmoid_()
+mul_(z) div_(z) pow_(z) pow_(3) add_(z,alpha=2) addcmul_(x,z) addcdiv_(z,x) lerp_(z,0.3) lerp_(z,z)
+clamp_(0.9,1.2) clamp_min_(1) masked_fill_(y>1,0) remainder_(0.7) tril_() index_add_(0,m.tensor([1,1]),z)"""
+
+
+@pytest.mark.parametrize("call", IN_PLACE.split())
+def test_an_in_place_method_has_a_gradient_wherever_pytorchs_has(call):
+    def program(m):
+        x, z = ((m.rand(2, 3) + 0.5).requires_grad_() for _ in range(2))
+        y = eval(f"y.{call}", {"m": m, "x": x, "y": x * 1, "z": z})
+        return y, pull_back(m, y, [x, z])
 
     agree(program)

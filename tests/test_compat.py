@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from oracle import ROOT, ours, run_python
+from oracle import ROOT, agree, ours, run_python
 
 NUMBER = r"-?\d+\.\d+"
 
@@ -59,7 +59,7 @@ sys.exit(3)
         "fft",
         "nn.Conv3d",
         "nn.functional.grid_sample",
-        "optim.LBFGS",
+        "optim.Rprop",
         "cuda.Stream",
         "vision.models",
         "ones(1).half",
@@ -82,3 +82,25 @@ def test_tensorboard_takes_tensors(tmp_path):
         writer.add_image("my-image", ours.rand(3, 4, 4))
     (log,) = tmp_path.iterdir()
     assert all(tag in log.read_bytes() for tag in (b"my-loss", b"my-weights", b"my-image"))
+
+
+@pytest.mark.parametrize(
+    "other",
+    ["x + 1e-6", "x + 1e-4", "x.double()", "x[None]", "x * m.nan", "x.clone().requires_grad_()"],
+)
+def test_assert_close(other):
+    def program(m):
+        x = m.rand(3)
+        try:
+            m.testing.assert_close(x, eval(other, {"m": m, "x": x}))
+        except AssertionError:
+            return False
+        return True
+
+    agree(program)
+
+
+def test_resize_only_changes_a_shape():
+    agree(lambda m: (x := m.randn(4, 1, 3), x.resize_(4, 3), x.shape))
+    with pytest.raises(NotImplementedError, match="as many elements"):
+        ours.ones(4).resize_(2)

@@ -8,7 +8,7 @@ from oracle import ROOT
 ORDER = [
     "_errors", "_interrupts", "_mistakes", "_files", "_dtypes", "_device", "kernels", "autograd", "ops", "_generator",
     "functions", "_data", "_printing", "_base", "_tensor", "_creation", "random", "nn", "optim", "utils",
-    "serialization", "vision", "distributed", "teach", "training", "compat", "__init__", "__main__",
+    "distributions", "serialization", "vision", "distributed", "teach", "training", "compat", "__init__", "__main__",
 ]  # fmt: skip
 
 

@@ -26,6 +26,11 @@ LAYERS = {
             "Linear(4, 2, bias=False)",
             "LazyLinear(3)",
             "BatchNorm1d(4)",
+            "LazyBatchNorm1d(affine=False)",
+            "InstanceNorm1d(5)",
+            "RMSNorm(4)",
+            "Hardswish()",
+            "Mish()",
             "Identity(1, a=2)",
             "Unflatten(1, (2, 2))",
         ],
@@ -71,6 +76,14 @@ LAYERS = {
             "BatchNorm2d(4, momentum=None, affine=False)",
             "BatchNorm2d(4, track_running_stats=False, bias=False)",
             "GroupNorm(2, 4)",
+            "LazyBatchNorm2d()",
+            "InstanceNorm2d(4)",
+            "InstanceNorm2d(4, affine=True)",
+            "LocalResponseNorm(3, 0.5)",
+            "PixelShuffle(2)",
+            "UpsamplingNearest2d(scale_factor=2)",
+            "UpsamplingBilinear2d((5, 9))",
+            "ReplicationPad2d(2)",
             "LayerNorm((7, 6))",
             "LayerNorm(6, bias=False)",
             "Dropout2d()",
@@ -111,6 +124,9 @@ LAYERS = {
         ],
         SIGNALS,
     ),
+    "EmbeddingBag(5, 3)": "m.tensor([4, 1, 1, 0]), m.tensor([0, 3])",
+    "CosineSimilarity(0)": f"{ROWS}, {ROWS}",
+    "TripletMarginLoss(0.5, 1)": f"{ROWS}, {ROWS}, {ROWS}",
     "LSTM(9, 5, 2)": f"{SIGNALS}, (r(2, 4, 5), r(2, 4, 5))",
     "GRU(4, 3)": f"{ROWS}, r(1, 3)",
     "RNNCell(4, 3, nonlinearity='relu')": f"{ROWS}, r(5, 3)",
@@ -335,5 +351,62 @@ def test_gradient_clipping_and_padding():
             m.nn.utils.parameters_to_vector(model.parameters()),
             padded,
         )
+
+    agree(program)
+
+
+@pytest.mark.parametrize("name", ["Hardswish", "Mish", "SELU", "SiLU", "ELU", "ReLU6"])
+def test_an_activation_in_place(name):
+    def program(m):
+        x = m.linspace(-7, 7, 12, requires_grad=True)
+        y = x * 1
+        return getattr(m.nn, name)(inplace=True)(y) is y, y, pull_back(m, y, [x])
+
+    agree(program)
+
+
+@pytest.mark.parametrize("kind", ["RNN", "GRU", "LSTM"])
+@pytest.mark.parametrize("lengths", [[5, 3, 3, 1], [2, 5, 1, 4], [3, 3, 3, 3]])
+@pytest.mark.parametrize("both", [False, True])
+def test_packed_sequences(kind, lengths, both):
+    def program(m):
+        rnn, is_sorted = m.nn.utils.rnn, lengths == sorted(lengths, reverse=True)
+        layer = getattr(m.nn, kind)(2, 3, 2, dropout=0.2, bidirectional=both)
+        x, h = m.randn(4, 6, 2, requires_grad=True), m.randn(2 + 2 * both, 4, 3, requires_grad=True)
+        packed = rnn.pack_padded_sequence(x, lengths, True, is_sorted)
+        output, last = layer(packed, (h, h * 2) if kind == "LSTM" else h)
+        padded = rnn.pad_packed_sequence(output, True, -1.0, 7)
+        again = rnn.pack_sequence([row[:n] for row, n in zip(x, lengths, strict=True)], is_sorted)
+        results = flat([padded, last, layer(again)[0].data, rnn.pad_packed_sequence(packed)])
+        return packed, results, pull_back(m, results, [x, h, *layer.parameters()])
+
+    agree(program)
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_backward_hooks():
+    def program(m):
+        model, seen = m.nn.Sequential(m.nn.Linear(3, 4), m.nn.Tanh(), m.nn.Linear(4, 2)), []
+        handles = [
+            layer.register_full_backward_hook(lambda _, *grads: seen.append(grads))
+            for layer in model
+        ]
+        model[1].register_full_backward_hook(lambda _, grad_input, __: (grad_input[0] * 3,))
+        for _ in range(2):
+            model(m.randn(5, 3)).square().sum().backward()
+            handles[2].remove()
+        with m.no_grad():
+            model(m.randn(5, 3))
+        return seen, [p.grad for p in model.parameters()]
+
+    agree(program)
+
+
+def test_a_lazy_batch_norm_takes_its_size_from_a_state_dict():
+    def program(m):
+        donor, lazy = m.nn.BatchNorm1d(3), m.nn.LazyBatchNorm1d()
+        donor(m.randn(4, 3))
+        lazy.load_state_dict(donor.state_dict())
+        return lazy.eval()(m.randn(2, 3)), dict(lazy.state_dict())
 
     agree(program)

@@ -101,6 +101,9 @@ SCHEDULES = [
     ("ExponentialLR", (0.9,)),
     ("CosineAnnealingLR", (6, 0.01)),
     ("LambdaLR", (lambda epoch: 1 / (1 + epoch),)),
+    ("LinearLR", (0.2, 0.9, 6)),
+    ("CosineAnnealingWarmRestarts", (4,)),
+    ("CosineAnnealingWarmRestarts", (2, 2, 0.01)),
     ("OneCycleLR", (1.0, 20)),
     ("ReduceLROnPlateau", ("min", 0.5, 1, 0.01, "rel", 1, 0.02)),
     ("ReduceLROnPlateau", ("max", 0.5, 2, 0.1, "abs")),
@@ -129,3 +132,45 @@ def test_schedule(name, args):
         return rates
 
     agree(program)
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@pytest.mark.parametrize(("name", "args"), [each for each in SCHEDULES if each[0][0] not in "OR"])
+@pytest.mark.parametrize("order", [1, -1])
+def test_one_schedule_after_another(name, args, order):
+    def program(m):
+        optimizer, kinds, rates = m.optim.SGD([m.ones(1)], lr=0.1), m.optim.lr_scheduler, []
+        parts = [kinds.LinearLR(optimizer, 0.1, 1.0, 3), getattr(kinds, name)(optimizer, *args)]
+        schedule = kinds.SequentialLR(optimizer, parts[::order], [5])
+        for _ in range(15):
+            rates.append([*schedule.get_last_lr(), optimizer.param_groups[0]["lr"]])
+            schedule.step()
+            schedule.load_state_dict(schedule.state_dict())
+        return rates
+
+    agree(program)
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@pytest.mark.parametrize(
+    "options", [{}, {"lr": 0.3, "history_size": 2, "max_iter": 6}, {"max_eval": 3}, {"max_iter": 1}]
+)
+def test_lbfgs(options):
+    def program(m):
+        a, b, unused = (m.randn(n, dtype=m.float64, requires_grad=True) for n in (4, 1, 2))
+        losses, optimizer = [], m.optim.LBFGS([a, b, unused], **options)
+
+        def closure():
+            optimizer.zero_grad()
+            loss = ((a * m.arange(1, 5) - b).square() + (a - 1).cosh()).sum() + b.square().sum()
+            loss.backward()
+            losses.append(loss.item())
+            return loss
+
+        firsts = []
+        for _ in range(4):
+            firsts.append(optimizer.step(closure))
+            optimizer.load_state_dict(optimizer.state_dict())
+        return firsts, losses, a, b, unused, repr(optimizer)
+
+    agree(program, slack=10)

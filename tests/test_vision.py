@@ -64,25 +64,25 @@ def test_idx_files_plain_or_gzipped_under_either_name(tmp_path, suffix, pack):
     )
 
 
-def test_whole_batches_are_what_single_examples_give(tmp_path):
+@pytest.mark.parametrize(
+    "converting",
+    [[transforms.ToTensor()], [transforms.v2.ToImage(), transforms.v2.ToDtype(ours.float32, True)]],
+)
+def test_whole_batches_are_what_single_examples_give(tmp_path, converting):
     write(tmp_path / "MNIST/raw", mnist_files())
     write(tmp_path / "cifar-10-batches-py", {"test_batch": cifar_batch()})
+
+    def first_batch(kind, *steps):
+        dataset = kind(tmp_path, False, transforms.Compose(steps), lambda label: label + 1)
+        return next(iter(DataLoader(dataset, 6)))
+
     for kind, channels in [(datasets.MNIST, 1), (datasets.CIFAR10, 3)]:
-        steps = [transforms.ToTensor(), transforms.Normalize([0.1, 0.2, 0.3][:channels], 0.7)]
-        quick, slow = (
-            next(
-                iter(
-                    DataLoader(
-                        kind(tmp_path, False, transforms.Compose(each), lambda label: label + 1), 6
-                    )
-                )
-            )
-            for each in (steps, [*steps, transforms.Lambda(lambda x: x)])
-        )
-        assert all(map(ours.equal, quick, slow))
-    assert quick[0][1, 2, 0, 1] == pytest.approx((PHOTOS[1, 2049] / 255 - 0.3) / 0.7) and quick[
-        1
-    ].tolist() == [4, 10]
+        steps = [*converting, transforms.Normalize([0.1, 0.2, 0.3][:channels], 0.7)]
+        images, labels = first_batch(kind, *steps)
+        one_by_one = first_batch(kind, *steps, transforms.Lambda(lambda x: x))
+        assert all(map(ours.equal, (images, labels), one_by_one))
+    assert images[1, 2, 0, 1] == pytest.approx((PHOTOS[1, 2049] / 255 - 0.3) / 0.7)
+    assert labels.tolist() == [4, 10]
 
 
 @pytest.fixture

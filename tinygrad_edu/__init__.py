@@ -67,10 +67,14 @@ from .compat.legacy import (
     finfo,
     iinfo,
     linalg,
+    testing,
 )
+from .functions.einsum import einsum
 from .functions.filling import bernoulli, multinomial
 from .functions.gathering import (
+    argwhere,
     diag,
+    diff,
     gather,
     index_add,
     index_select,
@@ -84,6 +88,7 @@ from .functions.gathering import (
     triu,
 )
 from .functions.joining import cat, column_stack, hstack, roll, stack, vstack
+from .functions.linalg import cdist, det, inverse
 from .functions.ordering import (
     argmax,
     argmin,
@@ -169,7 +174,7 @@ from .functions.pointwise import (
     trunc,
     where,
 )
-from .functions.products import addmm, bmm, dot, einsum, matmul, mm, mv, outer
+from .functions.products import addmm, baddbmm, bmm, dot, matmul, mm, mv, outer, tensordot
 from .functions.reductions import (
     all,
     amax,
@@ -193,6 +198,7 @@ from .functions.reductions import (
 from .functions.shapes import (
     broadcast_tensors,
     chunk,
+    diagonal,
     flatten,
     flip,
     meshgrid,
@@ -237,7 +243,7 @@ __version__ = "0.1.0"
 
 def __getattr__(name: str) -> Any:
     """The parts that are slow to import come on first use."""
-    if name in ("serialization", "teach", "training", "vision"):
+    if name in ("distributions", "serialization", "teach", "training", "vision"):
         return importlib.import_module(f"{__name__}.{name}")
     if name in ("load", "save"):
         return getattr(__getattr__("serialization"), name)
@@ -258,34 +264,33 @@ __all__ = [
     "BoolTensor", "ByteTensor", "DoubleTensor", "FloatTensor", "Generator", "IntTensor",
     "LongTensor", "Size", "Tensor", "abs", "accelerator", "acos", "add", "addcdiv", "addcmul",
     "addmm", "all", "allclose", "amax", "amin", "any", "arange", "argmax", "argmin", "argsort",
-    "as_tensor", "asin", "atan", "atan2", "autograd", "backends", "bernoulli", "bincount",
-    "bitwise_and", "bitwise_left_shift", "bitwise_not", "bitwise_or", "bitwise_right_shift",
-    "bitwise_xor", "bmm", "bool", "broadcast_tensors", "broadcast_to", "cat", "ceil",
-    "channels_last", "chunk", "clamp", "clamp_max", "clamp_min", "clip", "clone", "column_stack",
-    "compile", "concat", "concatenate", "contiguous_format", "cos", "cosh", "count_nonzero", "cuda",
-    "cumprod", "cumsum", "default_generator", "detach", "device", "diag", "distributed", "div",
-    "divide", "dot", "double", "dtype", "e", "einsum", "empty", "empty_like", "enable_grad", "eq",
-    "equal", "erf", "exp", "expm1", "eye", "finfo", "flatten", "flip", "float", "float32",
-    "float64", "floor", "floor_divide", "fmod", "from_numpy", "full", "full_like", "gather", "ge",
-    "get_default_device", "get_default_dtype", "get_num_threads", "get_rng_state", "gt", "hstack",
-    "iinfo", "index_add", "index_select", "inf", "inference_mode", "initial_seed", "int", "int16",
-    "int32", "int64", "int8", "is_floating_point", "is_grad_enabled", "is_tensor", "isclose",
-    "isfinite", "isinf", "isnan", "le", "lerp", "linalg", "linspace", "load", "log", "log10",
-    "log1p", "log2", "log_softmax", "logical_and", "logical_not", "logical_or", "logical_xor",
-    "logspace", "logsumexp", "long", "lt", "manual_seed", "masked_fill", "masked_select", "matmul",
-    "max", "maximum", "mean", "median", "memory_format", "meshgrid", "min", "minimum", "mm",
-    "movedim", "mps", "mul", "multinomial", "multiply", "multiprocessing", "mv", "nan",
-    "nan_to_num", "narrow", "ne", "neg", "newaxis", "nn", "no_grad", "nonzero", "norm", "normal",
-    "numel", "ones", "ones_like", "optim", "outer", "permute", "pi", "pow", "preserve_format",
-    "prod", "rand", "rand_like", "randint", "randint_like", "randn", "randn_like", "randperm",
-    "ravel", "reciprocal", "relu", "remainder", "repeat_interleave", "reshape", "roll", "round",
-    "rsqrt", "save", "scatter", "scatter_add", "seed", "select", "set_default_device",
-    "set_default_dtype", "set_float32_matmul_precision", "set_grad_enabled", "set_num_threads",
-    "set_printoptions", "set_rng_state", "short", "sigmoid", "sign", "sin", "sinh", "softmax",
-    "sort", "split", "sqrt", "square", "squeeze", "stack", "std",
-    "std_mean", "sub", "subtract", "sum",
-    "swapaxes", "t", "tan", "tanh", "tensor", "tile", "topk", "trace", "transpose", "tril", "triu",
-    "true_divide", "trunc", "uint8", "unbind", "unflatten", "unique", "unsqueeze",
-    "use_deterministic_algorithms", "utils", "var", "var_mean", "version", "vstack", "where", "xpu",
-    "zeros", "zeros_like",
+    "argwhere", "as_tensor", "asin", "atan", "atan2", "autograd", "backends", "baddbmm",
+    "bernoulli", "bincount", "bitwise_and", "bitwise_left_shift", "bitwise_not", "bitwise_or",
+    "bitwise_right_shift", "bitwise_xor", "bmm", "bool", "broadcast_tensors", "broadcast_to", "cat",
+    "cdist", "ceil", "channels_last", "chunk", "clamp", "clamp_max", "clamp_min", "clip", "clone",
+    "column_stack", "compile", "concat", "concatenate", "contiguous_format", "cos", "cosh",
+    "count_nonzero", "cuda", "cumprod", "cumsum", "default_generator", "det", "detach", "device",
+    "diag", "diagonal", "diff", "distributed", "div", "divide", "dot", "double", "dtype", "e",
+    "einsum", "empty", "empty_like", "enable_grad", "eq", "equal", "erf", "exp", "expm1", "eye",
+    "finfo", "flatten", "flip", "float", "float32", "float64", "floor", "floor_divide", "fmod",
+    "from_numpy", "full", "full_like", "gather", "ge", "get_default_device", "get_default_dtype",
+    "get_num_threads", "get_rng_state", "gt", "hstack", "iinfo", "index_add", "index_select", "inf",
+    "inference_mode", "initial_seed", "int", "int16", "int32", "int64", "int8", "inverse",
+    "is_floating_point", "is_grad_enabled", "is_tensor", "isclose", "isfinite", "isinf", "isnan",
+    "le", "lerp", "linalg", "linspace", "load", "log", "log10", "log1p", "log2", "log_softmax",
+    "logical_and", "logical_not", "logical_or", "logical_xor", "logspace", "logsumexp", "long",
+    "lt", "manual_seed", "masked_fill", "masked_select", "matmul", "max", "maximum", "mean",
+    "median", "memory_format", "meshgrid", "min", "minimum", "mm", "movedim", "mps", "mul",
+    "multinomial", "multiply", "multiprocessing", "mv", "nan", "nan_to_num", "narrow", "ne", "neg",
+    "newaxis", "nn", "no_grad", "nonzero", "norm", "normal", "numel", "ones", "ones_like", "optim",
+    "outer", "permute", "pi", "pow", "preserve_format", "prod", "rand", "rand_like", "randint",
+    "randint_like", "randn", "randn_like", "randperm", "ravel", "reciprocal", "relu", "remainder",
+    "repeat_interleave", "reshape", "roll", "round", "rsqrt", "save", "scatter", "scatter_add",
+    "seed", "select", "set_default_device", "set_default_dtype", "set_float32_matmul_precision",
+    "set_grad_enabled", "set_num_threads", "set_printoptions", "set_rng_state", "short", "sigmoid",
+    "sign", "sin", "sinh", "softmax", "sort", "split", "sqrt", "square", "squeeze", "stack", "std",
+    "std_mean", "sub", "subtract", "sum", "swapaxes", "t", "tan", "tanh", "tensor", "tensordot",
+    "testing", "tile", "topk", "trace", "transpose", "tril", "triu", "true_divide", "trunc",
+    "uint8", "unbind", "unflatten", "unique", "unsqueeze", "use_deterministic_algorithms", "utils",
+    "var", "var_mean", "version", "vstack", "where", "xpu", "zeros", "zeros_like",
 ]  # fmt: skip

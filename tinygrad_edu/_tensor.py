@@ -20,6 +20,7 @@ from .functions import (
     gathering,
     indexing,
     joining,
+    linalg,
     ordering,
     pointwise,
     products,
@@ -218,6 +219,9 @@ class Tensor(TensorBase):
     dot = products.dot
     outer = products.outer
     addmm = products.addmm
+    baddbmm = products.baddbmm
+    inverse = linalg.inverse
+    det = linalg.det
 
     # Views and rearrangements
 
@@ -237,6 +241,7 @@ class Tensor(TensorBase):
     flip = shapes.flip
     narrow = shapes.narrow
     select = shapes.select
+    diagonal = shapes.diagonal
     chunk = shapes.chunk
     unbind = shapes.unbind
     roll = joining.roll
@@ -256,12 +261,15 @@ class Tensor(TensorBase):
     triu = gathering.triu
     diag = gathering.diag
     trace = gathering.trace
+    argwhere = gathering.argwhere
+    diff = gathering.diff
 
     # Filling and sampling
 
     copy_ = filling.copy_
     fill_ = filling.fill_
     zero_ = filling.zero_
+    fill_diagonal_ = filling.fill_diagonal_
     uniform_ = filling.uniform_
     normal_ = filling.normal_
     bernoulli_ = filling.bernoulli_
@@ -315,6 +323,7 @@ class Tensor(TensorBase):
     unsqueeze_ = shapes.in_place_view(unsqueeze)
     transpose_ = shapes.in_place_view(transpose)
     t_ = shapes.in_place_view(t)
+    resize_ = shapes.in_place_view(shapes.resize)
 
     # Shapes
 

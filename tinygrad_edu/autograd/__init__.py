@@ -3,7 +3,7 @@
 from typing import Any
 
 from .._errors import missing
-from . import function
+from . import function, functional
 from .anomaly import detect_anomaly, set_detect_anomaly
 from .checks import GradcheckError, gradcheck, gradgradcheck
 from .function import Function
@@ -30,6 +30,6 @@ class Variable(metaclass=_IsAnyTensor):
 
 __all__ = [
     "Function", "GradcheckError", "Op", "Variable", "View", "backward", "detect_anomaly",
-    "enable_grad", "function", "grad", "gradcheck", "gradgradcheck", "inference_mode",
+    "enable_grad", "function", "functional", "grad", "gradcheck", "gradgradcheck", "inference_mode",
     "is_grad_enabled", "no_grad", "set_detect_anomaly", "set_grad_enabled",
 ]  # fmt: skip

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from .._errors import warn
+from .functional import jacobians
 from .gradients import as_tuple, grad
 from .mode import Recording
 from .tracked import Array, Tracked, wrap
@@ -39,17 +40,9 @@ def _numerical_jacobian(
     return jacobian
 
 
-def _analytical_jacobians(outputs: list[Any], inputs: list[Any], rows: int) -> list[Array]:
-    jacobians = [np.zeros((rows, x._array.size)) for x in inputs]
-    elements = ((y, index) for y in outputs for index in np.ndindex(y._array.shape))
-    for row, (y, index) in enumerate(elements):
-        if y.requires_grad:
-            seed = np.zeros_like(y._array)
-            seed[index] = 1
-            grads = grad(y, inputs, wrap(seed), retain_graph=True, materialize_grads=True)
-            for jacobian, gradient in zip(jacobians, grads, strict=True):
-                jacobian[row] = gradient._array.ravel()
-    return jacobians
+def _analytical_jacobians(outputs: list[Any], inputs: list[Any]) -> list[Array]:
+    by_input = zip(*(jacobians(y, inputs) for y in outputs), strict=True)
+    return [np.concatenate([block._array.ravel() for block in blocks]) for blocks in by_input]
 
 
 @Recording(True)
@@ -82,9 +75,10 @@ def gradcheck(
     if not (outputs := evaluate()):
         raise ValueError("gradcheck needs func to return at least one floating-point tensor")
     rows = sum(y._array.size for y in outputs)
-    analytical = _analytical_jacobians(outputs, list(checked.values()), rows)
+    analytical = _analytical_jacobians(outputs, list(checked.values()))
     for (i, x), claimed in zip(checked.items(), analytical, strict=True):
         measured = _numerical_jacobian(evaluate, x, rows, eps)
+        claimed = claimed.reshape(measured.shape)
         wrong = np.argwhere(~np.isclose(claimed, measured, rtol, atol))
         if len(wrong) and raise_exception:
             row, column = wrong[0]

@@ -11,7 +11,7 @@ from .. import _dtypes
 from .._device import check_device
 from .._tensor import Tensor, legacy_array
 from ..autograd.tracked import wrap
-from ..functions.calling import Dims, api
+from ..functions import linalg as matrices
 from .hardware import namespace
 
 
@@ -60,18 +60,29 @@ def iinfo(type: _dtypes.dtype) -> Any:
     return np.iinfo(_dtypes.to_numpy(type))
 
 
-@api
-def vector_norm(x: Tensor, ord: float = 2, dim: Dims = None, keepdim: bool = False) -> Tensor:
-    """As `torch.norm`."""
-    return x.norm(ord, dim, keepdim)
+linalg = namespace(
+    "linalg",
+    det=matrices.det,
+    inv=matrices.inverse,
+    matmul=Tensor.matmul,
+    norm=matrices.norm,
+    solve=matrices.solve,
+    vector_norm=matrices.vector_norm,
+)
 
 
-@api
-def norm(input: Tensor, ord: Any = None, dim: Dims = None, keepdim: bool = False) -> Tensor:
-    """A vector's norm, or a matrix's Frobenius norm."""
-    if ord not in (None, "fro") and (input.ndim if dim is None else np.size(dim)) != 1:
-        raise NotImplementedError(f"tinygrad_edu does not have the matrix norm ord={ord!r}")
-    return input.norm(ord, dim, keepdim)
+def _assert_close(
+    actual: Any, expected: Any, *, rtol: Any = None, atol: Any = None, equal_nan: bool = False
+) -> None:
+    """Raise unless two tensors agree in shape and dtype, and in value up to rounding."""
+    if not (isinstance(actual, Tensor) and isinstance(expected, Tensor)):
+        raise TypeError("tinygrad_edu's assert_close compares only two tensors")
+    if (rtol is None) != (atol is None):
+        raise ValueError("rtol and atol must both be given, or neither")
+    a, b = actual.numpy(force=True), expected.numpy(force=True)
+    if rtol is None:
+        rtol, atol = {"float32": (1.3e-6, 1e-5), "float64": (1e-7, 1e-7)}.get(a.dtype.name, (0, 0))
+    np.testing.assert_allclose(a, b, rtol, atol, equal_nan, strict=True)
 
 
-linalg = namespace("linalg", norm=norm, vector_norm=vector_norm, matmul=Tensor.matmul)
+testing = namespace("testing", assert_close=_assert_close)

@@ -194,3 +194,12 @@ def multinomial(
     source = generator or default_generator
     picks = [(row / row[-1]).searchsorted(source.twister.uniform(num_samples)) for row in totals]
     return wrap(np.array(picks, np.int64).reshape(*weights.shape[:-1], num_samples))
+
+
+@api
+def fill_diagonal_(input: Tensor, fill_value: float) -> Tensor:
+    """Overwrite a matrix's diagonal with one number."""
+    if input.ndim != 2:
+        raise RuntimeError(f"expected a matrix, but got shape {tuple(input.shape)}")
+    fill_(input.diagonal(), fill_value)
+    return input

@@ -191,3 +191,20 @@ def trace(input: Tensor) -> Tensor:
     if input.ndim != 2:
         raise RuntimeError(f"expected a matrix, but got shape {tuple(input.shape)}")
     return diag(input).sum()
+
+
+@api
+def argwhere(input: Tensor) -> Tensor:
+    """As `nonzero`."""
+    return nonzero(input)
+
+
+@api
+def diff(input: Tensor, n: int = 1, dim: int = -1) -> Tensor:
+    """Each element minus the one before it along `dim`, n times over."""
+    before, _ = along(input, dim)
+    if n < 0:
+        raise RuntimeError(f"the order must not be negative, but got {n}")
+    for _ in range(n):
+        input = input[(*before, slice(1, None))] - input[(*before, slice(-1))]
+    return input if n else input.clone()

@@ -230,6 +230,16 @@ def narrow(input: Tensor, dim: int, start: int, length: int) -> Tensor:
 
 
 @api
+def diagonal(input: Tensor, offset: int = 0, dim1: int = 0, dim2: int = 1) -> Tensor:
+    """A view of the elements whose place along dim2 is that along dim1 plus `offset`."""
+    if to_axis(dim1, input.ndim) == to_axis(dim2, input.ndim):
+        raise RuntimeError(f"dim1={dim1} and dim2={dim2} must be different dimensions")
+    x = movedim(input, (dim1, dim2), (-2, -1))[..., max(-offset, 0) :, max(offset, 0) :]
+    side = min(x.shape[-2:])
+    return ops.Diagonal.apply(x[..., :side, :side])
+
+
+@api
 def select(input: Tensor, dim: int, index: int) -> Tensor:
     """A view of one place along `dim`."""
     return input[(*along(input, dim)[0], operator.index(index))]
@@ -286,6 +296,17 @@ def _pieces(
     if pieces and x._node is not None and mode.recording:
         Rejoining(x._node, pieces, join, label)
     return pieces
+
+
+@api
+def resize(input: Tensor, *sizes: Any) -> Tensor:
+    """`view`, for a contiguous tensor. PyTorch's could also grow it, or cut it short."""
+    if not input.is_contiguous() or math.prod(shape := to_ints(sizes)) != input.numel():
+        raise NotImplementedError(
+            f"tinygrad_edu resizes only a contiguous tensor, to as many elements as it has, which "
+            f"is {input.numel()}"
+        )
+    return view(input, shape)
 
 
 def in_place_view(function: Callable[..., Tensor]) -> Callable[..., Tensor]:

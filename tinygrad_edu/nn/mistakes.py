@@ -9,6 +9,7 @@ from .._tensor import Tensor
 from .parameter import Parameter
 
 _REARRANGING = (ops.Reshape, ops.Permute, ops.Slice, ops.Clone)
+_OUR_OWN = ("_parameters", "_modules", "_buffers", "_forward_hooks", "_forward_pre_hooks")
 
 
 def check_not_squashed(x: Tensor, loss: str, suspects: tuple[Any, ...], mend: str) -> None:
@@ -39,43 +40,30 @@ def check_layers_are_registered(model: Any, found: list[Parameter]) -> None:
     known = set(found)
     for module in model.modules():
         for name, value in vars(module).items():
-            if name in (
-                "_parameters",
-                "_modules",
-                "_buffers",
-                "_forward_hooks",
-                "_forward_pre_hooks",
-            ):
-                continue
-            for item in _held(value):
-                own = (
-                    [item]
-                    if isinstance(item, Parameter)
-                    else [p for _, p in item.named_parameters()]
-                )
-                if any(p.requires_grad and p not in known for p in own):
-                    kind = (
-                        "ParameterList"
-                        if isinstance(item, Parameter)
-                        else "ModuleDict"
-                        if isinstance(value, dict)
-                        else "ModuleList"
-                    )
+            for item in () if name in _OUR_OWN else _held(value):
+                if any(p.requires_grad and p not in known for p in _parameters_of(item)):
                     return point_out(
                         f"{type(module).__name__}.{name} is a plain {type(value).__name__}, so "
                         "parameters() misses what is in it, and no optimizer will train that. "
-                        f"Use nn.{kind}(...)"
+                        f"Use nn.{_container_for(item, value)}(...)"
                     )
+
+
+def _parameters_of(item: Any) -> list[Parameter]:
+    return [item] if isinstance(item, Parameter) else [p for _, p in item.named_parameters()]
+
+
+def _container_for(item: Any, holder: Any) -> str:
+    if isinstance(item, Parameter):
+        return "ParameterList"
+    return "ModuleDict" if isinstance(holder, dict) else "ModuleList"
 
 
 def name_the_layer(error: Exception, module: Any) -> None:
     """Each module that an error passes through calls this, and the outermost has the last word."""
     if "layer" not in vars(error):
-        ours = (
-            "cause" in vars(error)
-            or type(module).__module__.startswith("tinygrad_edu.nn.")
-            and not module._modules
-        )
+        built_in = type(module).__module__.startswith("tinygrad_edu.nn.") and not module._modules
+        ours = built_in or "cause" in vars(error)
         vars(error)["layer"] = (module, str(error)) if ours else None
     if vars(error)["layer"]:
         layer, message = vars(error)["layer"]

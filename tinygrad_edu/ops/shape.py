@@ -6,6 +6,7 @@ import numpy as np
 
 from .. import kernels
 from ..autograd import Array, Op, Value, View
+from .choice import Where
 from .operands import Shape
 
 
@@ -48,6 +49,18 @@ class Expand(View):
     @staticmethod
     def backward(dy: Value) -> Value:
         return dy
+
+
+class Diagonal(View):
+    """y[..., i] = x[..., i, i], so dx = dy on the diagonal, and 0 elsewhere."""
+
+    @staticmethod
+    def forward(x: Array) -> Value:
+        return np.einsum("...ii->...i", x)  # a view that, unlike np.diagonal's, can be written to
+
+    @staticmethod
+    def backward(dy: Value) -> Value:
+        return Where.apply(np.eye(dy.shape[-1], dtype=bool), dy.reshape((*dy.shape, 1)), 0.0)
 
 
 class Flip(Op):

@@ -3,6 +3,7 @@
 Call a scheduler's `step` after the optimizer's, usually once an epoch.
 """
 
+import bisect
 import math
 from collections import Counter
 from collections.abc import Callable, Iterable
@@ -129,6 +130,90 @@ class LambdaLR(LRScheduler):
         ]
 
 
+class LinearLR(LRScheduler):
+    """The rate times a factor that goes evenly from start_factor to end_factor: a warm-up."""
+
+    def __init__(
+        self,
+        optimizer: Optimizer,
+        start_factor: float = 1 / 3,
+        end_factor: float = 1.0,
+        total_iters: int = 5,
+        last_epoch: int = -1,
+    ) -> None:
+        if not (0 < start_factor <= 1 and 0 <= end_factor <= 1):
+            raise ValueError("expected 0 < start_factor <= 1 and 0 <= end_factor <= 1")
+        self.start_factor, self.end_factor, self.total_iters = start_factor, end_factor, total_iters
+        super().__init__(optimizer, last_epoch)
+
+    def _factor(self, epoch: int) -> float:
+        return self.start_factor + (self.end_factor - self.start_factor) * epoch / self.total_iters
+
+    def get_lr(self) -> list[float]:
+        if self.last_epoch == 0:
+            return self._scaled(self.start_factor)
+        if self._step_count == 1 or self.last_epoch > self.total_iters:  # resumed, or done
+            return self._scaled(1)
+        return self._scaled(self._factor(self.last_epoch) / self._factor(self.last_epoch - 1))
+
+
+class SequentialLR(LRScheduler):
+    """One scheduler after another. At each milestone the next starts, from the first rate."""
+
+    def __init__(
+        self, optimizer: Optimizer, schedulers: list[LRScheduler], milestones: list[int]
+    ) -> None:
+        kinds = StepLR, MultiStepLR, ExponentialLR, LambdaLR, LinearLR, CosineAnnealingLR
+        if not all(type(each) in (*kinds, CosineAnnealingWarmRestarts) for each in schedulers):
+            raise NotImplementedError("tinygrad_edu's SequentialLR cannot restart these schedulers")
+        if len(milestones) != len(schedulers) - 1 or any(
+            each.optimizer is not optimizer for each in schedulers
+        ):
+            raise ValueError(
+                "expected this optimizer's schedulers, and a milestone between each two"
+            )
+        self._schedulers, self._milestones = schedulers, milestones
+        super().__init__(optimizer)
+
+    def get_lr(self) -> list[float]:
+        current = self._schedulers[bisect.bisect_right(self._milestones, self.last_epoch)]
+        if self.last_epoch in (0, *self._milestones):
+            self._set(current.base_lrs)
+            current.last_epoch, current._step_count = -1, 0
+        current.step()
+        return current.get_last_lr()
+
+    def state_dict(self) -> dict[str, Any]:
+        return super().state_dict() | {"_schedulers": [s.state_dict() for s in self._schedulers]}
+
+    def load_state_dict(self, state_dict: dict[str, Any]) -> None:
+        for scheduler, state in zip(self._schedulers, state_dict["_schedulers"], strict=True):
+            scheduler.load_state_dict(state)
+        super().load_state_dict(state_dict | {"_schedulers": self._schedulers})
+
+
+class CosineAnnealingWarmRestarts(LRScheduler):
+    """Half a cosine wave of T_0 epochs, again and again, each time T_mult times as long."""
+
+    def __init__(
+        self, optimizer: Optimizer, T_0: int, T_mult: int = 1, eta_min: float = 0.0
+    ) -> None:
+        if not all(isinstance(count, int) and count > 0 for count in (T_0, T_mult)):
+            raise ValueError(f"T_0={T_0} and T_mult={T_mult} must be positive integers")
+        self.T_0, self.T_mult, self.eta_min = T_0, T_mult, eta_min
+        super().__init__(optimizer)
+
+    def get_lr(self) -> list[float]:
+        epoch, period = (
+            self.last_epoch % self.T_0 if self.T_mult == 1 else self.last_epoch,
+            self.T_0,
+        )
+        while epoch >= period:
+            epoch, period = epoch - period, period * self.T_mult
+        height = (1 + math.cos(math.pi * epoch / period)) / 2
+        return [self.eta_min + (base - self.eta_min) * height for base in self.base_lrs]
+
+
 class CosineAnnealingLR(LRScheduler):
     """Half a cosine wave, from the first rate down to eta_min in T_max epochs."""
 
@@ -211,13 +296,10 @@ class OneCycleLR(LRScheduler):
                 f"{self.total_steps}"
             )
         for group in self.optimizer.param_groups:
-            if self.momenta:
-                momentum = self._along(*self.momenta)
-                group.update(
-                    {"betas": (momentum, group["betas"][1])}
-                    if "betas" in group
-                    else {"momentum": momentum}
-                )
+            if self.momenta and "betas" in group:
+                group["betas"] = self._along(*self.momenta), group["betas"][1]
+            elif self.momenta:
+                group["momentum"] = self._along(*self.momenta)
         return [
             self._along(group["initial_lr"], group["max_lr"], group["min_lr"])
             for group in self.optimizer.param_groups
@@ -259,14 +341,12 @@ class ReduceLROnPlateau(LRScheduler):
 
     def step(self, metrics: Any) -> None:  # type: ignore[override]
         sign, value = -1 if self.mode == "min" else 1, float(metrics)
-        bar = (
-            self.best * (1 + sign * self.threshold)
-            if self.threshold_mode == "rel"
-            else self.best + sign * self.threshold
-        )
-        self.best, self.num_bad_epochs = (
-            (value, 0) if sign * value > sign * bar else (self.best, self.num_bad_epochs + 1)
-        )
+        margin = sign * self.threshold
+        bar = self.best * (1 + margin) if self.threshold_mode == "rel" else self.best + margin
+        if sign * value > sign * bar:
+            self.best, self.num_bad_epochs = value, 0
+        else:
+            self.num_bad_epochs += 1
         self.last_epoch += 1
         if self.cooldown_counter:
             self.cooldown_counter, self.num_bad_epochs = self.cooldown_counter - 1, 0
@@ -293,6 +373,6 @@ def _for_each_group(value: Any, optimizer: Optimizer) -> list[Any]:
 
 
 __all__ = [
-    "CosineAnnealingLR", "ExponentialLR", "LRScheduler", "LambdaLR", "MultiStepLR", "OneCycleLR",
-    "ReduceLROnPlateau", "StepLR",
+    "CosineAnnealingLR", "CosineAnnealingWarmRestarts", "ExponentialLR", "LRScheduler", "LambdaLR",
+    "LinearLR", "MultiStepLR", "OneCycleLR", "ReduceLROnPlateau", "SequentialLR", "StepLR",
 ]  # fmt: skip

@@ -23,7 +23,7 @@ Params = Iterable[Tensor] | Iterable[Group]
 Update = tuple[Callable[..., Any], list[Array], tuple[float, ...]]
 
 _WORTH_COMPILING = 2 * kernels.LARGE
-_TELLTALE_OPTIONS = ("betas", "momentum", "alpha", "rho", "lr_decay")
+_TELLTALE_OPTIONS = ("betas", "momentum", "alpha", "rho", "lr_decay", "history_size")
 
 
 class Optimizer:

@@ -7,10 +7,12 @@ from .activation import (
     dropout2d,
     elu,
     gelu,
+    hardswish,
     hardtanh,
     leaky_relu,
     log_softmax,
     logsigmoid,
+    mish,
     prelu,
     relu,
     relu6,
@@ -22,7 +24,15 @@ from .activation import (
 from .attention import scaled_dot_product_attention
 from .classification import cross_entropy, nll_loss
 from .conv import conv1d, conv2d, conv_transpose1d, conv_transpose2d
-from .dense import cosine_similarity, embedding, linear, normalize, one_hot, pairwise_distance
+from .dense import (
+    cosine_similarity,
+    embedding,
+    embedding_bag,
+    linear,
+    normalize,
+    one_hot,
+    pairwise_distance,
+)
 from .loss import (
     binary_cross_entropy,
     binary_cross_entropy_with_logits,
@@ -31,8 +41,9 @@ from .loss import (
     l1_loss,
     mse_loss,
     smooth_l1_loss,
+    triplet_margin_loss,
 )
-from .norm import batch_norm, group_norm, layer_norm
+from .norm import batch_norm, group_norm, instance_norm, layer_norm, local_response_norm, rms_norm
 from .pooling import (
     adaptive_avg_pool1d,
     adaptive_avg_pool2d,
@@ -43,7 +54,7 @@ from .pooling import (
     max_pool1d,
     max_pool2d,
 )
-from .resize import interpolate, pad
+from .resize import interpolate, pad, pixel_shuffle, unfold
 
 __getattr__ = missing("torch.nn.functional")
 
@@ -52,10 +63,11 @@ __all__ = [
     "adaptive_avg_pool1d", "adaptive_avg_pool2d", "adaptive_max_pool1d", "adaptive_max_pool2d",
     "avg_pool1d", "avg_pool2d", "batch_norm", "binary_cross_entropy",
     "binary_cross_entropy_with_logits", "conv1d", "conv2d", "conv_transpose1d", "conv_transpose2d",
-    "cosine_similarity", "cross_entropy", "dropout", "dropout2d", "elu", "embedding", "gelu",
-    "group_norm", "hardtanh", "huber_loss", "interpolate", "kl_div", "l1_loss", "layer_norm",
-    "leaky_relu", "linear", "log_softmax", "logsigmoid", "max_pool1d", "max_pool2d", "mse_loss",
-    "nll_loss", "normalize", "one_hot", "pad", "pairwise_distance", "prelu", "relu", "relu6",
-    "scaled_dot_product_attention", "selu", "sigmoid", "silu", "smooth_l1_loss", "softmax",
-    "softplus", "tanh",
+    "cosine_similarity", "cross_entropy", "dropout", "dropout2d", "elu", "embedding",
+    "embedding_bag", "gelu", "group_norm", "hardswish", "hardtanh", "huber_loss", "instance_norm",
+    "interpolate", "kl_div", "l1_loss", "layer_norm", "leaky_relu", "linear", "local_response_norm",
+    "log_softmax", "logsigmoid", "max_pool1d", "max_pool2d", "mish", "mse_loss", "nll_loss",
+    "normalize", "one_hot", "pad", "pairwise_distance", "pixel_shuffle", "prelu", "relu", "relu6",
+    "rms_norm", "scaled_dot_product_attention", "selu", "sigmoid", "silu", "smooth_l1_loss",
+    "softmax", "softplus", "tanh", "triplet_margin_loss", "unfold",
 ]  # fmt: skip

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Any
 
 from ... import ops
@@ -16,6 +17,11 @@ from ...ops.operands import floats
 
 def _deliver(x: Tensor, result: Tensor, inplace: bool) -> Tensor:
     return overwrite(x, result) if inplace else result
+
+
+def _composed(x: Tensor, formula: Callable[[Tensor], Tensor], inplace: bool) -> Tensor:
+    """For a formula of several ops. The earlier ones need x as it was, so they get a copy."""
+    return overwrite(x, formula(x.clone())) if inplace else formula(x)
 
 
 @api
@@ -71,7 +77,7 @@ def elu(input: Tensor, alpha: float = 1.0, inplace: bool = False) -> Tensor:
 @api
 def selu(input: Tensor, inplace: bool = False) -> Tensor:
     """`elu`, with the two constants that keep a mean of 0 and a variance of 1."""
-    return _deliver(input, 1.0507009873554805 * elu(input, 1.6732632423543772), inplace)
+    return _composed(input, lambda x: 1.0507009873554805 * elu(x, 1.6732632423543772), inplace)
 
 
 @api
@@ -88,6 +94,19 @@ def hardtanh(
 def relu6(input: Tensor, inplace: bool = False) -> Tensor:
     """min(max(x, 0), 6)"""
     return hardtanh(input, 0, 6, inplace)
+
+
+@api
+def hardswish(input: Tensor, inplace: bool = False) -> Tensor:
+    """x * relu6(x + 3) / 6"""
+    floats(input._array)
+    return _composed(input, lambda x: x * relu6(x + 3) / 6, inplace)
+
+
+@api
+def mish(input: Tensor, inplace: bool = False) -> Tensor:
+    """x * tanh(softplus(x))"""
+    return _composed(input, lambda x: x * softplus(x).tanh(), inplace)
 
 
 @api

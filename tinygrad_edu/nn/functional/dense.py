@@ -57,6 +57,26 @@ def embedding(input: Tensor, weight: Tensor, padding_idx: int | None = None) -> 
 
 
 @api
+def embedding_bag(
+    input: Tensor, weight: Tensor, offsets: Tensor | None = None, *, mode: str = "mean"
+) -> Tensor:
+    """The mean or the sum of each bag's embeddings. A bag is a row, or starts at an offset."""
+    if mode not in ("mean", "sum"):
+        raise NotImplementedError(f"tinygrad_edu's bags have mode 'mean' or 'sum', not {mode!r}")
+    if input.ndim != (2 if offsets is None else 1):
+        raise ValueError("expected a 2-d input, or a 1-d one with offsets")
+    starts = np.arange(len(input)) * input.shape[1] if offsets is None else offsets._array
+    sizes = np.diff(starts, append=input.numel())
+    if starts.ndim != 1 or starts[:1].any() or (sizes < 0).any():
+        raise RuntimeError(f"offsets must rise from 0 to at most {input.numel()}, but are {starts}")
+    rows, bags = embedding(input.flatten(), weight), np.arange(len(sizes)).repeat(sizes)
+    totals = ops.IndexAdd.apply(rows, (bags, slice(None)), (len(sizes), weight.shape[1]))
+    if mode == "mean":
+        totals = totals / np.maximum(sizes, 1).astype(weight._array.dtype)[:, None]
+    return labelled(totals, "EmbeddingBagBackward0")
+
+
+@api
 def one_hot(tensor: Tensor, num_classes: int = -1) -> Tensor:
     """A new last dimension with a 1 at each class.
 

@@ -15,6 +15,7 @@ from ...functions.calling import api, labelled
 from ...functions.shapes import broadcast_tensors
 from ...ops.operands import broadcast_shape, floats
 from ..mistakes import check_not_squashed
+from .dense import pairwise_distance
 
 
 def check_reduction(reduction: str) -> None:
@@ -209,3 +210,22 @@ def binary_cross_entropy_with_logits(
     return reduced(
         losses, chosen_reduction(size_average, reduce, reduction), "BinaryCrossEntropyWithLogits"
     )
+
+
+@api
+def triplet_margin_loss(
+    anchor: Tensor,
+    positive: Tensor,
+    negative: Tensor,
+    margin: float = 1.0,
+    p: float = 2,
+    eps: float = 1e-6,
+    *,
+    reduction: str = "mean",
+) -> Tensor:
+    """max(distance(anchor, positive) - distance(anchor, negative) + margin, 0)"""
+    if margin <= 0 or not anchor.ndim == positive.ndim == negative.ndim:
+        raise ValueError("expected a margin above 0, and three tensors with as many dimensions")
+    near, far = (pairwise_distance(anchor, other, p, eps) for other in (positive, negative))
+    label = "ClampMin" if reduction == "none" else reduction.title()
+    return reduced((margin + near - far).clamp_min(0), reduction, label)

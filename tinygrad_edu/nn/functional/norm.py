@@ -13,6 +13,8 @@ from ..._errors import quietly
 from ..._tensor import Tensor
 from ...functions.calling import Shape, api, labelled, to_ints
 from ...ops.operands import floats
+from .pooling import avg_pool2d
+from .resize import pad
 
 
 def _layer_norm(x: Tensor, weight: Any, bias: Any, axes: Shape, eps: float) -> Tensor:
@@ -93,6 +95,17 @@ def _move_toward(averages: Any, values: Any, momentum: float) -> None:
         average[...] = momentum * value + (1 - momentum) * average
 
 
+def _last_axes(x: Tensor, normalized_shape: Sequence[int], *affine: Tensor | None) -> Shape:
+    shape, arrays = to_ints(normalized_shape), [each._array for each in affine if each is not None]
+    floats(x._array, *arrays)
+    if not shape or x.shape[-len(shape) :] != shape or any(a.shape != shape for a in arrays):
+        raise RuntimeError(
+            f"normalized_shape={shape} must be the end of the input's shape {x._array.shape}, "
+            "and the shape of the weight and the bias"
+        )
+    return tuple(range(x.ndim - len(shape), x.ndim))
+
+
 @api
 def layer_norm(
     input: Tensor,
@@ -102,18 +115,7 @@ def layer_norm(
     eps: float = 1e-5,
 ) -> Tensor:
     """Standardise each example over its last dimensions, then scale and shift it."""
-    shape, arrays = to_ints(normalized_shape), [x._array for x in (weight, bias) if x is not None]
-    floats(input._array, *arrays)
-    if (
-        not shape
-        or input.shape[-len(shape) :] != shape
-        or any(array.shape != shape for array in arrays)
-    ):
-        raise RuntimeError(
-            f"normalized_shape={shape} must be the end of the input's shape {input._array.shape}, "
-            "and the shape of the weight and the bias"
-        )
-    axes = tuple(range(input.ndim - len(shape), input.ndim))
+    axes = _last_axes(input, normalized_shape, weight, bias)
     return labelled(
         _layer_norm(input.contiguous(), weight, bias, axes, eps), "NativeLayerNormBackward0"
     )
@@ -135,11 +137,44 @@ def group_norm(
         )
     groups = input.reshape(len(input), num_groups, math.prod(input.shape[1:]) // num_groups)
     z = _layer_norm(groups, None, None, (2,), eps).view(input.shape)
-    return labelled(
-        ops.MulAdd.apply(
-            z,
-            1.0 if weight is None else weight.view(lined_up),
-            0.0 if bias is None else bias.view(lined_up),
-        ),
-        "NativeGroupNormBackward0",
-    )
+    scale = 1.0 if weight is None else weight.view(lined_up)
+    shift = 0.0 if bias is None else bias.view(lined_up)
+    return labelled(ops.MulAdd.apply(z, scale, shift), "NativeGroupNormBackward0")
+
+
+@api
+def instance_norm(
+    input: Tensor, *, weight: Tensor | None = None, bias: Tensor | None = None, eps: float = 1e-5
+) -> Tensor:
+    """`group_norm` with a group for each channel."""
+    if math.prod(input.shape[2:]) == 1:
+        raise ValueError(
+            f"Expected more than 1 spatial element, but got shape {tuple(input.shape)}"
+        )
+    return group_norm(input, input.shape[1], weight, bias, eps)
+
+
+@api
+def rms_norm(
+    input: Tensor,
+    normalized_shape: Sequence[int],
+    weight: Tensor | None = None,
+    eps: float | None = None,
+) -> Tensor:
+    """x / sqrt(mean(x**2) + eps) over the last dimensions, then scaled."""
+    axes = _last_axes(input, normalized_shape, weight)
+    eps = float(np.finfo(input._array.dtype).eps) if eps is None else eps
+    y = input * ((input * input).mean(axes, keepdim=True) + eps).rsqrt()
+    return y if weight is None else y * weight
+
+
+@api
+def local_response_norm(
+    input: Tensor, size: int, alpha: float = 1e-4, beta: float = 0.75, k: float = 1.0
+) -> Tensor:
+    """x / (k + alpha * mean(x**2)) ** beta, with the mean over `size` neighbouring channels."""
+    if input.ndim < 3:
+        raise ValueError(f"expected (batch, channels, ...), but got shape {tuple(input.shape)}")
+    squares = (input * input).flatten(2).unsqueeze(1)  # channels become an image's rows
+    means = avg_pool2d(pad(squares, (0, 0, size // 2, (size - 1) // 2)), (size, 1), 1)
+    return input / (means.view(input.shape) * alpha + k) ** beta

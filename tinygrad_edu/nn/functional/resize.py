@@ -9,11 +9,12 @@ from typing import Any
 import numpy as np
 
 from ... import kernels, ops
+from ..._device import memory_format
 from ..._tensor import Tensor
 from ...autograd import Array
 from ...functions.calling import api, labelled, to_ints
 from ...ops.operands import floats
-from .windows import per_axis
+from .windows import Sizes, as_images, check_fits, per_axis, to_window
 
 _NUMPY_MODES = {"reflect": "reflect", "replicate": "edge", "circular": "wrap"}
 
@@ -144,3 +145,36 @@ def interpolate(
     for axis, new, factor in reversed(list(zip(range(2, input.ndim), sizes, factors, strict=True))):
         input = _resample(input, axis, new, factor, mode, bool(align_corners))
     return input
+
+
+@api
+def pixel_shuffle(input: Tensor, upscale_factor: int) -> Tensor:
+    """Turn each upscale_factor**2 channels into a square of pixels."""
+    side = upscale_factor
+    if input.ndim < 3 or side < 1 or input.shape[-3] % side**2:
+        raise RuntimeError(
+            f"the channels of shape {tuple(input.shape)} must be a multiple of {side}**2"
+        )
+    *batch, channels, height, width = input.shape
+    squares = input.unflatten(-3, (channels // side**2, side, side)).movedim((-4, -3), (-3, -1))
+    pixels = squares.clone(memory_format=memory_format.contiguous_format)
+    return pixels.view(*batch, channels // side**2, height * side, width * side)
+
+
+@api
+def unfold(
+    input: Tensor, kernel_size: Sizes, dilation: Sizes = 1, padding: Sizes = 0, stride: Sizes = 1
+) -> Tensor:
+    """Each patch under a sliding window as a column: a convolution is then one product."""
+    x, window = as_images(input, 2), to_window(2, kernel_size, stride, padding, dilation)
+    check_fits(window, x.shape)
+    (top, left), outputs = window.padding, window.output_size(x.shape)
+    rows, columns = (
+        np.arange(taps)[:, None] * gap + np.arange(count) * step
+        for taps, gap, count, step in zip(
+            window.size, window.dilation, outputs, window.stride, strict=True
+        )
+    )
+    patches = pad(x, (left, left, top, top))[:, :, rows[:, None, :, None], columns[:, None]]
+    matrices = patches.flatten(4).flatten(1, 3).contiguous()
+    return matrices if input.ndim == 4 else matrices.squeeze(0)

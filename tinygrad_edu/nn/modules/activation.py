@@ -45,6 +45,22 @@ class SELU(_MaybeInPlace):
         return F.selu(input, self.inplace)
 
 
+class Hardswish(_MaybeInPlace):
+    """x * relu6(x + 3) / 6"""
+
+    extra_repr = Module.extra_repr
+
+    def forward(self, input: Tensor) -> Tensor:
+        return F.hardswish(input, self.inplace)
+
+
+class Mish(_MaybeInPlace):
+    """x * tanh(softplus(x))"""
+
+    def forward(self, input: Tensor) -> Tensor:
+        return F.mish(input, self.inplace)
+
+
 class LeakyReLU(Module):
     """x if x > 0 else negative_slope * x"""
 

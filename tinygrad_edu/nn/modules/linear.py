@@ -98,3 +98,26 @@ class Embedding(Module):
 
     def extra_repr(self) -> str:
         return listed(self.num_embeddings, self.embedding_dim, options(self, padding_idx=None))
+
+
+class EmbeddingBag(Module):
+    """An `Embedding` followed by a mean or a sum over each bag of indices."""
+
+    def __init__(
+        self, num_embeddings: int, embedding_dim: int, *, mode: str = "mean", sparse: bool = False
+    ) -> None:
+        super().__init__()
+        if sparse:
+            raise NotImplementedError("tinygrad_edu has no sparse gradients: pass sparse=False")
+        self.num_embeddings, self.embedding_dim, self.mode = num_embeddings, embedding_dim, mode
+        self.weight = Parameter(empty(num_embeddings, embedding_dim))
+        self.reset_parameters()
+
+    def reset_parameters(self) -> None:
+        init.normal_(self.weight)
+
+    def forward(self, input: Tensor, offsets: Tensor | None = None) -> Tensor:
+        return F.embedding_bag(input, self.weight, offsets, mode=self.mode)
+
+    def extra_repr(self) -> str:
+        return listed(self.num_embeddings, self.embedding_dim, f"mode={self.mode!r}")

@@ -14,9 +14,11 @@ from ..._tensor import Tensor
 from ...autograd.gradients import RemovableHandle
 from ..mistakes import check_layers_are_registered, name_the_layer
 from ..parameter import Parameter, UninitializedParameter
+from .hooks import BackwardHooks
 from .loading import IncompatibleKeys, load_into
 
 _REGISTRIES = ("_parameters", "_buffers", "_modules")
+_ABSENT = ("half", "bfloat16", "share_memory", "get_parameter", "get_buffer", "to_empty")
 
 
 class Registered:
@@ -42,6 +44,7 @@ class Module:
     _transient: set[str]  # the buffers that are not saved
     _forward_pre_hooks: dict[object, Callable[..., Any]]
     _forward_hooks: dict[object, Callable[..., Any]]
+    _backward_hooks: dict[object, Callable[..., Any]] | None = None
 
     def __init__(self) -> None:
         tables: dict[str, Any] = {
@@ -64,6 +67,8 @@ class Module:
             for hook in list(self._forward_pre_hooks.values()):
                 if (changed := hook(self, args)) is not None:
                     args = changed if isinstance(changed, tuple) else (changed,)
+        if taps := self._backward_hooks and BackwardHooks(self, args):
+            args = taps.inputs(args)
         try:
             output = self.forward(*args, **kwargs)
         except BAD_INPUT as error:
@@ -73,7 +78,7 @@ class Module:
             for hook in list(self._forward_hooks.values()):
                 if (changed := hook(self, args, output)) is not None:
                     output = changed
-        return output
+        return taps.output(output) if taps else output
 
     def register_forward_pre_hook(self, hook: Callable[..., Any]) -> RemovableHandle:
         """Call hook(module, inputs) before each forward. What it returns replaces the inputs."""
@@ -85,6 +90,11 @@ class Module:
         What it returns replaces the output.
         """
         return RemovableHandle(self._forward_hooks, hook)
+
+    def register_full_backward_hook(self, hook: Callable[..., Any]) -> RemovableHandle:
+        """Call hook(module, grad_input, grad_output) in backward. It may return a grad_input."""
+        self._backward_hooks = hooks = {} if self._backward_hooks is None else self._backward_hooks
+        return RemovableHandle(hooks, hook)
 
     def train(self, mode: bool = True) -> Self:
         """Tell dropout and batch norm, here and below, whether this is training."""
@@ -108,26 +118,15 @@ class Module:
         for registry in _REGISTRIES:
             if name in own.get(registry, ()):
                 return own[registry][name]
-        if name.startswith("register_") or name in (
-            "half",
-            "bfloat16",
-            "share_memory",
-            "get_parameter",
-            "get_buffer",
-            "to_empty",
-        ):
+        if name.startswith("register_") or name in _ABSENT:
             raise AttributeError(f"tinygrad_edu does not have Module.{name}")
         hint = ": call super().__init__() first in __init__" * ("_modules" not in own)
         raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}{hint}")
 
     def __setattr__(self, name: str, value: Any) -> None:
-        registry = (
-            "_parameters"
-            if isinstance(value, Parameter)
-            else "_modules"
-            if isinstance(value, Module)
-            else None
-        )
+        registry = None
+        if isinstance(value, Parameter | Module):
+            registry = "_parameters" if isinstance(value, Parameter) else "_modules"
         current = next((each for each in _REGISTRIES if name in self.__dict__.get(each, ())), None)
         if registry and registry != current and current != "_parameters":
             if current or name in self.__dict__:
@@ -307,17 +306,13 @@ class Module:
 
         They share the model's memory: deepcopy it for a snapshot.
         """
-        return OrderedDict(
-            (
-                prefix + _joined(path, name),
-                tensor
-                if keep_vars or isinstance(tensor, UninitializedParameter)
-                else tensor.detach(),
-            )
-            for path, module in self.named_modules(remove_duplicate=False)
-            for name, tensor in (module._parameters | module._buffers).items()
-            if tensor is not None and name not in module._transient
-        )
+        state: OrderedDict[str, Tensor] = OrderedDict()
+        for path, module in self.named_modules(remove_duplicate=False):
+            for name, tensor in (module._parameters | module._buffers).items():
+                if tensor is not None and name not in module._transient:
+                    as_it_is = keep_vars or isinstance(tensor, UninitializedParameter)
+                    state[prefix + _joined(path, name)] = tensor if as_it_is else tensor.detach()
+        return state
 
     def load_state_dict(
         self, state_dict: Mapping[str, Tensor], strict: bool = True
@@ -338,11 +333,8 @@ class Module:
         options, children = self.extra_repr().splitlines(), self._child_lines()
         if len(options) <= 1 and not children:
             return f"{type(self).__name__}({''.join(options)})"
-        return (
-            f"{type(self).__name__}(\n"
-            + textwrap.indent("\n".join(options + children), "  ")
-            + "\n)"
-        )
+        body = textwrap.indent("\n".join(options + children), "  ")
+        return f"{type(self).__name__}(\n{body}\n)"
 
 
 def _joined(path: str, name: str) -> str:

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import functools
+import itertools
+from collections.abc import Callable, Sequence
 from typing import Any, ClassVar
 
 from ... import ops
@@ -15,6 +18,7 @@ from .. import functional as F
 from .. import init
 from ..functional.activation import check_probability
 from ..parameter import Parameter
+from ..utils.rnn import PackedSequence
 from .module import Module, listed, options
 
 State = tuple[Tensor, ...]  # (h,), or for an LSTM (h, c)
@@ -177,13 +181,9 @@ class _Layers(_Recurrent):
         )
         self.dropout = float(check_probability(dropout))
         for layer in range(num_layers):
+            inputs = hidden_size * (1 + bidirectional) if layer else input_size
             for suffix in self._suffixes(layer):
-                self._add_weights(
-                    suffix,
-                    hidden_size * (1 + bidirectional) if layer else input_size,
-                    device,
-                    dtype,
-                )
+                self._add_weights(suffix, inputs, device, dtype)
         self.reset_parameters()
 
     def _suffixes(self, layer: int) -> list[str]:
@@ -192,32 +192,74 @@ class _Layers(_Recurrent):
     def flatten_parameters(self) -> None:
         """Does nothing, as on PyTorch's CPU build."""
 
-    def forward(self, input: Tensor, hx: Any = None) -> tuple[Tensor, Any]:
+    def forward(self, input: Tensor | PackedSequence, hx: Any = None) -> tuple[Any, Any]:
         """The last layer's h at every time, and each layer's final state."""
-        batched = input.ndim == 3
-        x = input.transpose(0, 1) if batched and self.batch_first else input
-        shape = (self.num_layers * (1 + self.bidirectional), *x.shape[1:-1], self.hidden_size)
-        first = self._first_state(input, hx, shape, (2, 3))
+        if isinstance(input, PackedSequence):
+            output, last = self._forward_packed(input, hx)
+        else:
+            output, last = self._forward_padded(input, hx)
+        return output, last if self.states > 1 else last[0]
+
+    def _state_shape(self, *batch: int) -> tuple[int, ...]:
+        return self.num_layers * (1 + self.bidirectional), *batch, self.hidden_size
+
+    def _forward_padded(self, input: Tensor, hx: Any) -> tuple[Any, State]:
+        x = input.transpose(0, 1) if input.ndim == 3 and self.batch_first else input
+        first = self._first_state(input, hx, self._state_shape(*x.shape[1:-1]), (2, 3))
         if not len(x):
             raise RuntimeError(
                 f"{type(self).__name__}: the sequence must not be empty, but the input has shape "
                 f"{tuple(input.shape)}"
             )
-        if not batched:
-            x, first = x.unsqueeze(1), tuple(part.unsqueeze(1) for part in first)
+        if input.ndim == 2:  # one sequence
+            y, last = self._layers(x.unsqueeze(1), [h.unsqueeze(1) for h in first], self._sweep)
+            return y.squeeze(1), tuple(h.squeeze(1) for h in last)
+        y, last = self._layers(x, first, self._sweep)
+        return y.transpose(0, 1) if self.batch_first else y, last
+
+    def _forward_packed(self, input: PackedSequence, hx: Any) -> tuple[Any, State]:
+        sizes = input.batch_sizes.tolist()
+        first = self._first_state(input.data, hx, self._state_shape(sizes[0]), (2, 2))
+        if input.sorted_indices is not None:
+            first = tuple(h[:, input.sorted_indices] for h in first)
+        spans = [(len(list(run)), size) for size, run in itertools.groupby(sizes)]
+        y, last = self._layers(input.data, first, functools.partial(self._sweep_packed, spans))
+        if input.unsorted_indices is not None:
+            last = tuple(h[:, input.unsorted_indices] for h in last)
+        return input._replace(data=y), last
+
+    def _layers(
+        self, x: Tensor, first: Sequence[Tensor], sweep: Callable[..., tuple[Tensor, State]]
+    ) -> tuple[Tensor, State]:
         finals: list[State] = []
         for layer in range(self.num_layers):
             x, outputs = F.dropout(x, self.dropout, self.training and layer > 0), []
-            for reverse, suffix in enumerate(self._suffixes(layer)):
-                y, final = self._run(
-                    x.flip(0) if reverse else x, tuple(part[len(finals)] for part in first), suffix
-                )
-                outputs.append(y.flip(0) if reverse else y)
+            for suffix in self._suffixes(layer):
+                y, final = sweep(x, tuple(h[len(finals)] for h in first), suffix)
+                outputs.append(y)
                 finals.append(final)
-            x = cat(outputs, 2) if self.bidirectional else outputs[0]
-        last = tuple(stack(parts) if batched else cat(parts) for parts in zip(*finals, strict=True))
-        x = x.squeeze(1) if not batched else x.transpose(0, 1) if self.batch_first else x
-        return x, last if self.states > 1 else last[0]
+            x = cat(outputs, -1) if self.bidirectional else outputs[0]
+        return x, tuple(map(stack, zip(*finals, strict=True)))
+
+    def _sweep(self, x: Tensor, state: State, suffix: str) -> tuple[Tensor, State]:
+        """One layer, in one direction."""
+        if not suffix.endswith("reverse"):
+            return self._run(x, state, suffix)
+        y, state = self._run(x.flip(0), state, suffix)
+        return y.flip(0), state
+
+    def _sweep_packed(
+        self, spans: list[tuple[int, int]], x: Tensor, state: State, suffix: str
+    ) -> tuple[Tensor, State]:
+        """In a span of (steps, size), only the first `size` sequences run. The others wait."""
+        pieces = list(x.split([steps * size for steps, size in spans]))
+        for i in range(len(spans))[:: -1 if suffix.endswith("reverse") else 1]:
+            size = spans[i][1]
+            running = tuple(h[:size] for h in state)
+            y, running = self._sweep(pieces[i].unflatten(0, spans[i]), running, suffix)
+            state = tuple(cat([new, h[size:]]) for new, h in zip(running, state, strict=True))
+            pieces[i] = y.flatten(0, 1)
+        return cat(pieces), state
 
 
 class RNN(_Elman, _Layers):

@@ -81,6 +81,34 @@ class Upsample(Module):
         return f"{options(self, scale_factor=None, size=None)}, mode={self.mode!r}"
 
 
+class UpsamplingNearest2d(Upsample):
+    """`Upsample` by repeating pixels."""
+
+    def __init__(self, size: Any = None, scale_factor: Any = None) -> None:
+        super().__init__(size, scale_factor, "nearest")
+
+
+class UpsamplingBilinear2d(Upsample):
+    """`Upsample` by interpolating, with the corners aligned."""
+
+    def __init__(self, size: Any = None, scale_factor: Any = None) -> None:
+        super().__init__(size, scale_factor, "bilinear", True)
+
+
+class PixelShuffle(Module):
+    """Turn each upscale_factor**2 channels into a square of pixels."""
+
+    def __init__(self, upscale_factor: int) -> None:
+        super().__init__()
+        self.upscale_factor = upscale_factor
+
+    def forward(self, input: Tensor) -> Tensor:
+        return F.pixel_shuffle(input, self.upscale_factor)
+
+    def extra_repr(self) -> str:
+        return options(self, "upscale_factor")
+
+
 class _Pad2d(Module):
     mode: ClassVar[str]
 
@@ -105,3 +133,9 @@ class ReflectionPad2d(_Pad2d):
     """Add (left, right, top, bottom) pixels that mirror the image."""
 
     mode = "reflect"
+
+
+class ReplicationPad2d(_Pad2d):
+    """Add (left, right, top, bottom) pixels that repeat the image's edge."""
+
+    mode = "replicate"

@@ -12,7 +12,7 @@ from ..._errors import optional
 from ..._files import PathLike
 from ...autograd import Array
 from ...utils.data.dataset import Dataset, rows
-from ..transforms.pixels import on_batch
+from ..transforms.batched import on_batch
 
 Transform = Callable[[Any], Any] | None
 

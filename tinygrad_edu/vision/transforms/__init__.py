@@ -4,11 +4,12 @@ Random ones draw as torchvision's do.
 """
 
 from ..._errors import missing
-from . import functional
+from . import functional, v2
 from .functional import InterpolationMode
 from .geometry import (
     CenterCrop,
     Pad,
+    RandomAffine,
     RandomCrop,
     RandomHorizontalFlip,
     RandomResizedCrop,
@@ -16,13 +17,24 @@ from .geometry import (
     RandomVerticalFlip,
     Resize,
 )
-from .pixels import Compose, Grayscale, Lambda, Normalize, PILToTensor, ToPILImage, ToTensor
+from .pixels import (
+    ColorJitter,
+    Compose,
+    Grayscale,
+    Lambda,
+    Normalize,
+    PILToTensor,
+    RandomApply,
+    ToPILImage,
+    ToTensor,
+)
 
 __getattr__ = missing("torchvision.transforms")
 
 
 __all__ = [
-    "CenterCrop", "Compose", "Grayscale", "InterpolationMode", "Lambda", "Normalize", "PILToTensor",
-    "Pad", "RandomCrop", "RandomHorizontalFlip", "RandomResizedCrop", "RandomRotation",
-    "RandomVerticalFlip", "Resize", "ToPILImage", "ToTensor", "functional",
+    "CenterCrop", "ColorJitter", "Compose", "Grayscale", "InterpolationMode", "Lambda", "Normalize",
+    "PILToTensor", "Pad", "RandomAffine", "RandomApply", "RandomCrop", "RandomHorizontalFlip",
+    "RandomResizedCrop", "RandomRotation", "RandomVerticalFlip", "Resize", "ToPILImage", "ToTensor",
+    "functional", "v2",
 ]  # fmt: skip

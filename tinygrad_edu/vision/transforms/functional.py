@@ -4,7 +4,7 @@ An image is Pillow's, or a tensor that ends in (height, width).
 """
 
 import enum
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -238,11 +238,64 @@ def rotate(
     center: Any = None,
     fill: Any = 0,
 ) -> Any:
-    if isinstance(img, Tensor):
-        raise NotImplementedError("tinygrad_edu rotates only PIL images: rotate before ToTensor()")
+    _require_pillow(img, "rotation")
     return img.rotate(
         angle, _filter(interpolation), expand, center, fillcolor=_colour(img, fill or 0)
     )
+
+
+def affine(
+    img: Any,
+    angle: float,
+    translate: Sequence[float],
+    scale: float,
+    shear: Any,
+    interpolation: Any = InterpolationMode.NEAREST,
+    fill: Any = 0,
+) -> Any:
+    """Shear, turn clockwise and scale about the middle, then shift. Angles are in degrees."""
+    _require_pillow(img, "an affine transform")
+    turn, along, down = np.radians([angle, *np.atleast_1d(shear), 0][:3])
+    rotation = np.array([[np.cos(turn), -np.sin(turn)], [np.sin(turn), np.cos(turn)]])
+    forward = scale * rotation @ [[1, 0], [-np.tan(down), 1]] @ [[1, -np.tan(along)], [0, 1]]
+    # Pillow asks where each new pixel comes from.
+    back, middle = np.linalg.inv(forward), np.divide(img.size, 2)
+    matrix = np.column_stack([back, middle - back @ (middle + translate)]).ravel().tolist()
+    method, colour = _pillow().Transform.AFFINE, _colour(img, fill or 0)
+    return img.transform(img.size, method, matrix, _filter(interpolation), fillcolor=colour)
+
+
+def _require_pillow(img: Any, change: str) -> None:
+    get_image_size(img)
+    if isinstance(img, Tensor):
+        raise NotImplementedError(
+            f"tinygrad_edu has {change} only for PIL images: put it before ToTensor() or ToImage()"
+        )
+
+
+def _enhancing(quality: str) -> Callable[[Any, float], Any]:
+    def adjust(img: Any, factor: float) -> Any:
+        _require_pillow(img, "a change of colour")
+        return getattr(optional("PIL.ImageEnhance", "vision"), quality)(img).enhance(factor)
+
+    return adjust
+
+
+adjust_brightness, adjust_contrast, adjust_saturation = map(
+    _enhancing, ("Brightness", "Contrast", "Color")
+)
+
+
+def adjust_hue(img: Any, hue_factor: float) -> Any:
+    """Move every colour by this share of the colour wheel."""
+    _require_pillow(img, "a change of colour")
+    if abs(hue_factor) > 0.5:
+        raise ValueError(f"hue_factor must be between -0.5 and 0.5, but got {hue_factor}")
+    if img.mode in ("1", "L", "I", "F"):
+        return img
+    hue, *rest = img.convert("HSV").split()
+    shifted = hue.point(lambda value: (value + int(hue_factor * 255)) % 256)
+    return _pillow().merge("HSV", (shifted, *rest)).convert(img.mode)
 
 
 def rgb_to_grayscale(img: Any, num_output_channels: int = 1) -> Any:

@@ -5,20 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from ..._generator import default_generator
 from ...nn import Module
 from ...nn.functional.windows import Sizes, per_axis
 from ...nn.modules.module import options
 from . import functional
+from .chance import between, either_way, happens, up_to
 from .functional import InterpolationMode, get_image_size
-
-
-def _between(low: float, high: float) -> float:
-    return float(default_generator.between(1, low, high, np.dtype(np.float32))[0])
-
-
-def _up_to(most: int) -> int:
-    return int(default_generator.integers(1, most + 1)[0])
 
 
 class Resize(Module):
@@ -103,7 +95,12 @@ class RandomCrop(Module):
         (width, height), (tall, wide) = get_image_size(img), self.size
         if (height, width) == self.size:
             return img
-        return functional.crop(img, _up_to(height - tall), _up_to(width - wide), tall, wide)
+        return functional.crop(
+            img, self._start(height - tall), self._start(width - wide), tall, wide
+        )
+
+    def _start(self, room: int) -> int:
+        return up_to(room)
 
     def extra_repr(self) -> str:
         return options(self, "size", "padding")
@@ -125,11 +122,11 @@ class RandomResizedCrop(Resize):
 
     def _box(self, width: int, height: int) -> tuple[int, int, int, int]:
         for _ in range(10):
-            area = width * height * _between(*self.scale)
-            aspect = math.exp(_between(*np.log(np.float32(self.ratio))))  # type: ignore[arg-type]
+            area = width * height * between(*self.scale)
+            aspect = math.exp(between(*np.log(np.float32(self.ratio))))  # type: ignore[arg-type]
             tall, wide = round(math.sqrt(area / aspect)), round(math.sqrt(area * aspect))
             if 0 < tall <= height and 0 < wide <= width:
-                return _up_to(height - tall), _up_to(width - wide), tall, wide
+                return up_to(height - tall), up_to(width - wide), tall, wide
         # Nothing fitted: take the middle, in the nearest shape that is allowed.
         tall, wide = (
             min(height, round(width / min(self.ratio))),
@@ -152,7 +149,7 @@ class _Sometimes(Module):
         self.p = p
 
     def forward(self, img: Any) -> Any:
-        return self.change(img) if _between(0, 1) < np.float32(self.p) else img
+        return self.change(img) if happens(self.p) else img
 
     def extra_repr(self) -> str:
         return options(self, "p")
@@ -182,9 +179,7 @@ class RandomRotation(Module):
         fill: Any = 0,
     ) -> None:
         super().__init__()
-        self.degrees = [
-            float(limit) for limit in (degrees if np.ndim(degrees) else (-degrees, degrees))
-        ]
+        self.degrees = either_way(degrees)
         self.interpolation, self.expand, self.center, self.fill = (
             interpolation,
             expand,
@@ -194,8 +189,40 @@ class RandomRotation(Module):
 
     def forward(self, img: Any) -> Any:
         return functional.rotate(
-            img, _between(*self.degrees), self.interpolation, self.expand, self.center, self.fill
+            img, between(*self.degrees), self.interpolation, self.expand, self.center, self.fill
         )
 
     def extra_repr(self) -> str:
         return options(self, "degrees", "expand", "fill")
+
+
+class RandomAffine(Module):
+    """A random turn, shift (as a share of each side), change of scale and shear."""
+
+    def __init__(
+        self,
+        degrees: Any,
+        translate: Any = None,
+        scale: Any = None,
+        shear: Any = None,
+        interpolation: Any = InterpolationMode.NEAREST,
+        fill: Any = 0,
+    ) -> None:
+        super().__init__()
+        self.degrees, self.translate, self.scale = either_way(degrees), translate, scale
+        self.shear = None if shear is None else either_way(shear)
+        self.interpolation, self.fill = interpolation, fill
+
+    def forward(self, img: Any) -> Any:
+        angle, shift = between(*self.degrees), [0, 0]
+        if self.translate is not None:
+            limits = np.multiply(self.translate, get_image_size(img)).tolist()
+            shift = [round(between(-limit, limit)) for limit in limits]
+        scale = 1.0 if self.scale is None else between(*self.scale)
+        shear = [between(*pair) for pair in np.reshape(self.shear or [], (-1, 2)).tolist()]
+        return functional.affine(
+            img, angle, shift, scale, shear or 0, self.interpolation, self.fill
+        )
+
+    def extra_repr(self) -> str:
+        return options(self, "degrees", translate=None, scale=None, shear=None, fill=0)

@@ -1,14 +1,16 @@
 """Transforms that change what a pixel is, and `Compose`."""
 
+import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 
-from ...autograd import Array
+from ..._generator import default_generator
 from ...nn import Module
 from ...nn.modules.module import options
 from . import functional
+from .chance import between, happens
 
 
 class Compose:
@@ -23,7 +25,7 @@ class Compose:
         return img
 
     def __repr__(self) -> str:
-        return "\n    ".join(["Compose(", *map(repr, self.transforms)]) + "\n)"
+        return "\n    ".join([f"{type(self).__name__}(", *map(repr, self.transforms)]) + "\n)"
 
 
 class Lambda(Module):
@@ -88,19 +90,45 @@ class Grayscale(Module):
         return options(self, "num_output_channels")
 
 
-def on_batch(transform: Any, images: Array) -> Array | None:
-    """A whole batch of bytes at once, if `transform` is only ToTensor and Normalize."""
-    steps: Any = (type(transform) is Compose and transform.transforms) or [transform]
-    first, *rest = steps
-    if (
-        type(first) is not ToTensor
-        or any(type(step) is not Normalize for step in rest)
-        or images.dtype != np.uint8
-    ):
-        return None
-    batch = functional.scaled(images if images.ndim == 4 else images[..., None])
-    for step in rest:
-        mean, std = functional.channel_statistics(step.mean, step.std, batch.shape, batch.dtype)
-        batch -= mean
-        batch /= std
-    return batch
+class ColorJitter(Module):
+    """Random changes of colour, in a random order. Each takes a range, or how far to stray."""
+
+    _QUALITIES = ("brightness", "contrast", "saturation", "hue")
+
+    def __init__(
+        self, brightness: Any = 0, contrast: Any = 0, saturation: Any = 0, hue: Any = 0
+    ) -> None:
+        super().__init__()
+        self.brightness, self.contrast, self.saturation = (
+            _jitter(amount, 1, 0, math.inf) for amount in (brightness, contrast, saturation)
+        )
+        self.hue = _jitter(hue, 0, -0.5, 0.5)
+
+    def forward(self, img: Any) -> Any:
+        order = default_generator.permutation(4)
+        ranges = [getattr(self, quality) for quality in self._QUALITIES]
+        factors = [limits and between(*limits) for limits in ranges]
+        for i in order:
+            if ranges[i]:
+                img = getattr(functional, f"adjust_{self._QUALITIES[i]}")(img, factors[i])
+        return img
+
+    def extra_repr(self) -> str:
+        return options(self, *self._QUALITIES)
+
+
+def _jitter(amount: Any, neutral: int, least: float, most: float) -> tuple[float, float] | None:
+    low, high = amount if np.ndim(amount) else (max(neutral - amount, least), neutral + amount)
+    if not least <= low <= high <= most:
+        raise ValueError(f"ColorJitter: {amount} does not give a range within [{least}, {most}]")
+    return None if low == high == neutral else (float(low), float(high))
+
+
+class RandomApply(Compose):
+    """All the transforms at probability p, and otherwise none."""
+
+    def __init__(self, transforms: Sequence[Callable[[Any], Any]], p: float = 0.5) -> None:
+        self.transforms, self.p = transforms, p
+
+    def __call__(self, img: Any) -> Any:
+        return super().__call__(img) if happens(self.p) else img

@@ -57,11 +57,9 @@ def main():
     parser.add_argument("--side", type=int, default=98, help="of the image")
     side, cores, rng = parser.parse_args().side, get_num_threads(), np.random.default_rng(0)
     pixels, w = rng.standard_normal((side, side, 64), "f"), rng.standard_normal((64, 64, 3, 3), "f")
-    x, plain, filters = (
-        pixels.transpose(2, 0, 1),
-        pixels.transpose(2, 0, 1).copy(),
-        w.transpose(2, 3, 1, 0).copy(),
-    )
+    x = pixels.transpose(2, 0, 1)
+    plain = pixels.transpose(2, 0, 1).copy()
+    filters = w.transpose(2, 3, 1, 0).copy()
     exact, compiled = library(x.astype("d"), w.astype("d"), cores, False), numba.njit(six_loops)
 
     def report(name, ms):

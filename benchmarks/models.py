@@ -203,15 +203,13 @@ WORKLOADS = CORE | {
 def batches(workload, scale=1):
     """Four (input, target) pairs of NumPy arrays."""
     rng, shape = np.random.default_rng(0), (workload.shape[0] * scale, *workload.shape[1:])
-    return [
-        (
-            rng.standard_normal(shape, "f"),
-            rng.integers(0, workload.classes, shape[0])
-            if workload.classes
-            else rng.random(shape, "f"),
-        )
-        for _ in range(4)
-    ]
+
+    def target():
+        if workload.classes:
+            return rng.integers(0, workload.classes, shape[0])
+        return rng.random(shape, "f")
+
+    return [(rng.standard_normal(shape, "f"), target()) for _ in range(4)]
 
 
 def training_step(torch, workload, tuned=False, scale=1):

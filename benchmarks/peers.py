@@ -53,11 +53,9 @@ def jax_step(workload):
 
     def loss_of(weights, x, y):
         out = _forward(layers, weights, x, ops)
-        return (
-            -jax.nn.log_softmax(out)[jnp.arange(len(y)), y].mean()
-            if workload.classes
-            else ((out - y) ** 2).mean()
-        )
+        if workload.classes:
+            return -jax.nn.log_softmax(out)[jnp.arange(len(y)), y].mean()
+        return ((out - y) ** 2).mean()
 
     def update(state, x, y):
         weights, mean, square, step = state

@@ -27,17 +27,12 @@ def method(name, *args, **kwargs):
 
 
 def conv(batch, inputs, outputs, side, size, dtype="float32", backward=True, **options):
-    name = f"conv {inputs}-{outputs} {size}x{size} on {batch}x{side}x{side}" + "".join(
-        f" {key}={value}" for key, value in options.items()
-    )
-    shapes = (
-        (batch, inputs, side, side),
-        (outputs, inputs // options.get("groups", 1), size, size),
-        (outputs,),
-    )
-    return name + " float64" * (dtype != "float32") + " no_grad" * (not backward), Case(
-        functional("conv2d", **options), shapes, 0.7, dtype, backward
-    )
+    words = [f"conv {inputs}-{outputs} {size}x{size} on {batch}x{side}x{side}"]
+    words += [f"{key}={value}" for key, value in options.items()]
+    words += ["float64"] * (dtype != "float32") + ["no_grad"] * (not backward)
+    filters = (outputs, inputs // options.get("groups", 1), size, size)
+    shapes = (batch, inputs, side, side), filters, (outputs,)
+    return " ".join(words), Case(functional("conv2d", **options), shapes, 0.7, dtype, backward)
 
 
 def batch_norm(torch, x, weight, bias):

@@ -67,10 +67,10 @@ def first_step(framework):
 
 def interruption(framework):
     """Seconds from Ctrl-C to the KeyboardInterrupt, while the largest workload trains."""
-    run, sent = (
-        models.training_step(importlib.import_module(framework), models.WORKLOADS["vgg"], scale=10),
-        [],
+    run = models.training_step(
+        importlib.import_module(framework), models.WORKLOADS["vgg"], scale=10
     )
+    sent = []
     run()
     signal.signal(signal.SIGINT, signal.default_int_handler)
     threading.Timer(
@@ -90,11 +90,10 @@ def loader(framework):
         images, labels = (
             np.concatenate([sample[name]] * 12) for name in ("train_images", "train_labels")
         )
-    dataset = (
-        _by_way_of_pillow(torch, images, labels)
-        if framework == "torch"
-        else _from_files(torch.vision, images, labels)
-    )
+    if framework == "torch":
+        dataset = _by_way_of_pillow(torch, images, labels)
+    else:
+        dataset = _from_files(torch.vision, images, labels)
     return seconds(
         lambda: sum(len(y) for _, y in torch.utils.data.DataLoader(dataset, 100, shuffle=True))
     )

@@ -28,10 +28,8 @@ def load(folder=None):
     """(images, labels) to train on, and to test on."""
     for split, prefix in (("train", "train"), ("test", "t10k")):
         if folder:
-            images, labels = (
-                read_folder(folder, f"{prefix}-images", 3),
-                read_folder(folder, f"{prefix}-labels", 1),
-            )
+            images = read_folder(folder, f"{prefix}-images", 3)
+            labels = read_folder(folder, f"{prefix}-labels", 1)
         else:
             with np.load(SAMPLE) as sample:
                 images, labels = sample[f"{split}_images"], sample[f"{split}_labels"]

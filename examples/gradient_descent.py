@@ -28,7 +28,6 @@ print(f"{'step':>4}  {'length 1':^42}  {'0.2 * gradient':^20}")
 for i, ((x, y), (u, v)) in enumerate(zip(fixed, scaled, strict=True)):
     print(f"{i:4}  {x:20.15g}  {y:20.15g}  {u:9.4f}  {v:9.4f}")
 
-teach.plot_descent(bowl, {"steps of length 1": fixed, "steps of 0.2 * gradient": scaled}).savefig(
-    "gradient_descent.png"
-)
+paths = {"steps of length 1": fixed, "steps of 0.2 * gradient": scaled}
+teach.plot_descent(bowl, paths).savefig("gradient_descent.png")
 print("wrote gradient_descent.png")

@@ -32,7 +32,6 @@ axes.plot(x, loaded(x).detach(), label="fitted line")
 axes.set(xlabel="x", ylabel="y")
 axes.legend()
 axes.figure.savefig("line.png")
-teach.plot_descent(lambda w, b: ((w * x + b - y) ** 2).mean(), path, ("weight", "bias")).savefig(
-    "line_descent.png"
-)
+bowl = teach.plot_descent(lambda w, b: ((w * x + b - y) ** 2).mean(), path, ("weight", "bias"))
+bowl.savefig("line_descent.png")
 print("wrote line.pt, line.png and line_descent.png")

@@ -46,13 +46,12 @@ def row(name, *ops, dtypes=FLOATS, mixed=False):
 def find(module, name):
     """`F.x` is in nn.functional; a word after a space only tells rows apart."""
     name = name.split()[0]
-    owner = (
-        module.nn.functional
-        if name.startswith("F.")
-        else module.Tensor
-        if name.startswith(".")
-        else module
-    )
+    if name.startswith("F."):
+        owner = module.nn.functional
+    elif name.startswith("."):
+        owner = module.Tensor
+    else:
+        owner = module
     return getattr(owner, name.rpartition(".")[2])
 
 
@@ -183,9 +182,8 @@ def _(draw):
 @row("in place", dtypes=NUMBERS, mixed=True)
 def _(draw):
     name = one_of(draw, "add_", "sub_", "mul_", "div_", "pow_", "copy_")
-    return (lambda _, a, b: getattr(a * 1, name)(b)), [
-        Input(shape, 0.3) for shape in broadcastable(draw, 2)[:1] * 2
-    ]
+    inputs = [Input(shape, 0.3) for shape in broadcastable(draw, 2)[:1] * 2]
+    return (lambda _, a, b: getattr(a * 1, name)(b)), inputs
 
 
 def ternary(name, *ops, **options):
@@ -207,9 +205,8 @@ row("clamp by tensors", "Clamp")(
 
 @row("clamp", dtypes=NUMBERS)
 def _(draw):
-    return call("clamp", one_of(draw, None, 0, -1.5, 2), one_of(draw, None, 1, 0.5)), [
-        Input(draw(shapes()))
-    ]
+    inputs = [Input(draw(shapes()))]
+    return call("clamp", one_of(draw, None, 0, -1.5, 2), one_of(draw, None, 1, 0.5)), inputs
 
 
 unary("clamp_min", min=1)
@@ -244,9 +241,10 @@ def reduction(
     def _(draw):
         shape, where = draw(shapes(side=side)), {}
         if not optional or draw(st.booleans()):
-            where["dim"] = (
-                some_dims(draw, shape) if several and draw(st.booleans()) else a_dim(draw, shape)
-            )
+            if several and draw(st.booleans()):
+                where["dim"] = some_dims(draw, shape)
+            else:
+                where["dim"] = a_dim(draw, shape)
             where |= {"keepdim": draw(st.booleans())} if keepdim else {}
         return call(name, **where, **options), [Input(shape, low)]
 
@@ -386,9 +384,8 @@ def _(draw):
         draw, {"size": ints(draw, 1, 7, 2)}, {"scale_factor": one_of(draw, 2, 1.5, 0.7, 3)}
     )
     corners = draw(st.booleans()) if mode == "bilinear" else None
-    return call("F.interpolate", mode=mode, align_corners=corners, **how), [
-        Input((1, 2, *ints(draw, 2, 4, 2)))
-    ]
+    inputs = [Input((1, 2, *ints(draw, 2, 4, 2)))]
+    return call("F.interpolate", mode=mode, align_corners=corners, **how), inputs
 
 
 # Indexing
@@ -601,17 +598,15 @@ def _(draw):
     )
     sizes = dict(zip("bijk.", ints(draw, 1, 3, 5), strict=True))
     words = equation.partition("->")[0].replace("...", ".").split(",")
-    return (lambda module, *xs: module.einsum(equation, *xs)), [
-        Input(tuple(map(sizes.get, word))) for word in words
-    ]
+    inputs = [Input(tuple(map(sizes.get, word))) for word in words]
+    return (lambda module, *xs: module.einsum(equation, *xs)), inputs
 
 
 @row("F.linear", "Linear")
 def _(draw):
     shape, outputs = draw(shapes(1)), draw(st.integers(1, 3))
-    return call("F.linear"), [Input(shape), Input((outputs, shape[-1])), Input((outputs,))][
-        : one_of(draw, 2, 3)
-    ]
+    inputs = [Input(shape), Input((outputs, shape[-1])), Input((outputs,))]
+    return call("F.linear"), inputs[: one_of(draw, 2, 3)]
 
 
 @row("F.scaled_dot_product_attention")
@@ -636,13 +631,14 @@ def _(draw):
         return y, *state
 
     state = Input((1, batch, width), -1, 1)
-    return run, [
+    inputs = [
         Input((steps, batch, 2)),
         state,
         state,
         Input((4 * width, 2), -1, 1),
         Input((4 * width, width), -1, 1),
     ]
+    return run, inputs
 
 
 # Convolution and pooling
@@ -687,12 +683,13 @@ for rank in (1, 2):
     def _(draw, rank=rank, images=images):
         stride = one_of(draw, None, ints(draw, 1, 3, rank))
         options = ints(draw, 1, 3, rank), stride, ints(draw, 0, 1, rank), ints(draw, 1, 2, rank)
+        inputs = images(draw)
         return call(
             f"F.max_pool{rank}d",
             *options,
             ceil_mode=draw(st.booleans()),
             return_indices=draw(st.booleans()),
-        ), images(draw)
+        ), inputs
 
     @row(f"F.avg_pool{rank}d", "SumPool")
     def _(draw, rank=rank, images=images):
@@ -703,9 +700,8 @@ for rank in (1, 2):
             draw(st.booleans()),
             draw(st.booleans()),
         )
-        return call(f"F.avg_pool{rank}d", *options, *[one_of(draw, None, 3)] * (rank - 1)), images(
-            draw
-        )
+        inputs = images(draw)
+        return call(f"F.avg_pool{rank}d", *options, *[one_of(draw, None, 3)] * (rank - 1)), inputs
 
     for name in (f"F.adaptive_avg_pool{rank}d", f"F.adaptive_max_pool{rank}d"):
         row(name)(
@@ -770,19 +766,15 @@ def _(draw):
 def _(draw):
     shape = draw(shapes(1, side=1))
     last = shape[draw(st.integers(0, len(shape) - 1)) :]
-    return (lambda m, x, *affine: m.nn.functional.layer_norm(x, last, *affine, eps=0.1)), [
-        Input(shape),
-        *[Input(last)] * one_of(draw, 0, 1, 2),
-    ]
+    inputs = [Input(shape), *[Input(last)] * one_of(draw, 0, 1, 2)]
+    return (lambda m, x, *affine: m.nn.functional.layer_norm(x, last, *affine, eps=0.1)), inputs
 
 
 @row("F.group_norm")
 def _(draw):
     groups = one_of(draw, 1, 2)
-    return (lambda m, x, *affine: m.nn.functional.group_norm(x, groups, *affine, eps=0.1)), [
-        Input((2, 4, *draw(shapes(0, 2, 1)))),
-        *[Input((4,))] * one_of(draw, 0, 2),
-    ]
+    inputs = [Input((2, 4, *draw(shapes(0, 2, 1)))), *[Input((4,))] * one_of(draw, 0, 2)]
+    return (lambda m, x, *affine: m.nn.functional.group_norm(x, groups, *affine, eps=0.1)), inputs
 
 
 for name, least in [("F.dropout", 0), ("F.dropout2d", 4)]:
@@ -809,10 +801,8 @@ def loss(name, *ops, low=-3, high=3, **options):
     @row(name, *ops)
     def _(draw):
         shape = draw(shapes(side=1))
-        return call(name, reduction=reductions(draw), **options), [
-            Input(shape, low, high),
-            Input(shape, 0.1, 0.9),
-        ]
+        inputs = [Input(shape, low, high), Input(shape, 0.1, 0.9)]
+        return call(name, reduction=reductions(draw), **options), inputs
 
 
 loss("F.mse_loss", "MseLoss")
@@ -833,21 +823,20 @@ def _(draw):
             x, target, weight, pos_weight=gain, reduction=how
         )
 
-    return f, [
+    inputs = [
         Input((2, 3)),
         Input((2, 3), 0, 1),
         Input((2, 1), 0.5, grad=False),
         Input((3,), 0.5, grad=False),
     ]
+    return f, inputs
 
 
 @row("F.cross_entropy plain", "CrossEntropy")
 def _(draw):
     rows, classes = draw(shapes(2, 2, 1))
-    return call("F.cross_entropy", reduction=reductions(draw)), [
-        Input((rows, classes)),
-        Input((rows,), 0, classes - 1, "int64"),
-    ]
+    inputs = [Input((rows, classes)), Input((rows,), 0, classes - 1, "int64")]
+    return call("F.cross_entropy", reduction=reductions(draw)), inputs
 
 
 for name in ["F.nll_loss", "F.cross_entropy", "F.cross_entropy of probabilities"]:
@@ -862,11 +851,9 @@ for name in ["F.nll_loss", "F.cross_entropy", "F.cross_entropy of probabilities"
             target = Input((*batch, 4, *rest), 0, 1)
         else:
             target = Input((*batch, *rest), 0, 3, "int64")
-            options["ignore_index"] = (
-                one_of(draw, -100, 1) if batch == (3,) or options["reduction"] != "mean" else -100
-            )
-        return call(name, **options), [
-            Input((*batch, 4, *rest)),
-            target,
-            Input((4,), 0.5, grad=False),
-        ][: one_of(draw, 2, 3)]
+            if batch == (3,) or options["reduction"] != "mean":
+                options["ignore_index"] = one_of(draw, -100, 1)
+            else:
+                options["ignore_index"] = -100
+        inputs = [Input((*batch, 4, *rest)), target, Input((4,), 0.5, grad=False)]
+        return call(name, **options), inputs[: one_of(draw, 2, 3)]

@@ -181,11 +181,9 @@ def test_grad_and_backward_with_chosen_inputs():
 
 def test_the_fourth_derivative_of_a_small_network():
     def program(m):
-        F, x, w = (
-            m.nn.functional,
-            m.randn(3, 2, 6, 6, dtype=m.float64).requires_grad_(),
-            m.randn(2, 2, 3, 3, dtype=m.float64).requires_grad_(),
-        )
+        F = m.nn.functional
+        x = m.randn(3, 2, 6, 6, dtype=m.float64).requires_grad_()
+        w = m.randn(2, 2, 3, 3, dtype=m.float64).requires_grad_()
         hidden = F.max_pool2d(F.batch_norm(F.conv2d(x, w), None, None, training=True).tanh(), 2)
         value = F.cross_entropy(hidden.flatten(1), m.tensor([0, 7, 3]))
         for _ in range(2):  # PyTorch's own batch norm is right only to order 2

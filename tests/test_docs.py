@@ -28,11 +28,9 @@ def with_fresh_outputs(text):
         linecache.cache["example.py"] = len(code), None, code.splitlines(True), "example.py"
         with contextlib.redirect_stdout(printed := io.StringIO()):
             exec(compile(code, "example.py", "exec"), names)
-        return (
-            block[0]
-            if shown is None
-            else f"```python\n{code}```\n\n```text\n{printed.getvalue().rstrip()}\n```"
-        )
+        if shown is None:
+            return block[0]
+        return f"```python\n{code}```\n\n```text\n{printed.getvalue().rstrip()}\n```"
 
     ours.manual_seed(0)
     try:
@@ -53,10 +51,8 @@ def test_page(page, tmp_path, monkeypatch):
 
 def test_the_site_builds_with_its_quotes_formulas_and_reference(tmp_path):
     run_python("-m", "mkdocs", "build", "--strict", "--site-dir", tmp_path, cwd=ROOT)
-    chapter, reference = (
-        (tmp_path / "book/1-chain-rule.html").read_text(),
-        (tmp_path / "reference.html").read_text(),
-    )
+    chapter = (tmp_path / "book/1-chain-rule.html").read_text()
+    reference = (tmp_path / "reference.html").read_text()
     assert (
         "<mfrac>" in chapter
         and ours.ops.Sigmoid.__doc__ in chapter

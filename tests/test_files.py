@@ -76,10 +76,8 @@ def test_files_from_the_first_version_still_open():
 def test_flat_formats(suffix, tmp_path):
     import safetensors.numpy
 
-    state, path = (
-        checkpoint(ours)["model"] | {"file": ours.eye(2, 3).T},
-        tmp_path / f"weights{suffix}",
-    )
+    state = checkpoint(ours)["model"] | {"file": ours.eye(2, 3).T}
+    path = tmp_path / f"weights{suffix}"
     ours.save(state, path)
     expected = {name: x.numpy() for name, x in sorted(state.items())}
     for loaded in (

@@ -13,10 +13,8 @@ from tinygrad_edu import kernels
 from tinygrad_edu.kernels import Window, buffers, reference, winograd
 from tinygrad_edu.kernels.jit.team import Kernel
 
-dtypes, seeds = (
-    st.sampled_from(["float32", "float64"]),
-    st.integers(0, 2**16).map(np.random.default_rng),
-)
+dtypes = st.sampled_from(["float32", "float64"])
+seeds = st.integers(0, 2**16).map(np.random.default_rng)
 more = settings(max_examples=3 * settings.default.max_examples)
 
 
@@ -138,10 +136,8 @@ def test_a_conv_with_few_filters_runs_as_its_mirror_image(
 )
 @settings(max_examples=settings.default.max_examples // 2)
 def test_winograd(reached, size, stride, rng, widths, image, padding, spoil):
-    window, channels = (
-        Window((size, size), (stride, stride), padding),
-        widths[0] - widths[0] % 16 * (stride - 1),
-    )
+    window = Window((size, size), (stride, stride), padding)
+    channels = widths[0] - widths[0] % 16 * (stride - 1)
     assume(
         winograd.suits(
             (12, channels, *image),
@@ -161,10 +157,8 @@ def test_winograd(reached, size, stride, rng, widths, image, padding, spoil):
 @pytest.mark.parametrize(("batch", "channels", "side", "size"), [(16, 384, 8, 5), (900, 16, 16, 5)])
 def test_winograd_stays_accurate_over_long_sums(batch, channels, side, size):
     rng, window = np.random.default_rng(0), Window((size, size), (1, 1), (2, 2))
-    x, w = (
-        rng.standard_normal((batch, channels, side, side)),
-        rng.standard_normal((channels, channels, size, size)),
-    )
+    x = rng.standard_normal((batch, channels, side, side))
+    w = rng.standard_normal((channels, channels, size, size))
     assert winograd.suits(x.shape, x.shape, np.dtype("f"), window, 1)
     close(
         kernels.conv(x.astype("f"), w.astype("f"), None, window, 1),
@@ -222,10 +216,8 @@ def scattered(rng, shape, dtype):
 )
 def test_matmul(rng, dtype, sizes, batches, count):
     rows, depth, columns = (size if not batches[1] else size // 4 + 1 for size in sizes[:3])
-    a, b = (
-        scattered(rng, (*batches[0], rows, depth), dtype),
-        scattered(rng, (*batches[1], depth, columns), dtype),
-    )
+    a = scattered(rng, (*batches[0], rows, depth), dtype)
+    b = scattered(rng, (*batches[1], depth, columns), dtype)
     bias = None if batches[0] else rng.standard_normal(columns).astype(dtype)
     before = ours.get_num_threads()
     ours.set_num_threads(count)
@@ -246,10 +238,8 @@ def test_matmul(rng, dtype, sizes, batches, count):
 )
 def test_matmuls_of_extreme_shape(reached, a, b, name):
     rng = np.random.default_rng(0)
-    a, b = (
-        rng.standard_normal(a, "f"),
-        rng.standard_normal(b, "f") if b[0] > 0 else rng.standard_normal((-b[0], b[1]), "f").T,
-    )
+    a = rng.standard_normal(a, "f")
+    b = rng.standard_normal(b, "f") if b[0] > 0 else rng.standard_normal((-b[0], b[1]), "f").T
     reached.clear()
     close(kernels.matmul(a, b), a.astype("d") @ b)
     assert any(each.startswith(name) for each in reached)
@@ -383,10 +373,8 @@ CALLS = {
 @pytest.mark.parametrize("how", AWKWARD)
 def test_awkward_arrays_give_the_plain_result_or_an_error(how):
     rng = np.random.default_rng(0)
-    x, w = (
-        AWKWARD[how](rng.standard_normal((6, 32, 16, 16), "f")),
-        rng.standard_normal((32, 32, 3, 3), "f"),
-    )
+    x = AWKWARD[how](rng.standard_normal((6, 32, 16, 16), "f"))
+    w = rng.standard_normal((32, 32, 3, 3), "f")
     w = AWKWARD[how](w) if x.shape[0] and how != "tiny" else w
 
     def run(make, call):

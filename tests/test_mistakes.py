@@ -112,10 +112,8 @@ def test_a_shape_error_names_the_layer_and_the_size_that_would_fit():
     class Net(nn.Module):
         def __init__(self):
             super().__init__()
-            self.features, self.head = (
-                nn.Conv2d(1, 4, 3),
-                nn.Sequential(nn.Flatten(), nn.Linear(100, 10)),
-            )
+            self.features = nn.Conv2d(1, 4, 3)
+            self.head = nn.Sequential(nn.Flatten(), nn.Linear(100, 10))
 
         def forward(self, x):
             return self.head(self.features(x))

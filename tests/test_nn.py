@@ -9,14 +9,10 @@ import pytest
 from oracle import agree, ours, pull_back
 
 IMAGES, SIGNALS, ROWS = "r(3, 4, 7, 6)", "r(3, 4, 9)", "r(5, 4)"
-CLASSES, CHANCES = (
-    "r(5, 4), m.tensor([0, 3, 1, 1, 2])",
-    "m.rand(5, 4).requires_grad_(), m.rand(5, 4)",
-)
-CAUSAL, PADDING = (
-    "nn.Transformer.generate_square_subsequent_mask(4)",
-    "m.arange(4) >= m.tensor([[4], [2], [3]])",
-)
+CLASSES = "r(5, 4), m.tensor([0, 3, 1, 1, 2])"
+CHANCES = "m.rand(5, 4).requires_grad_(), m.rand(5, 4)"
+CAUSAL = "nn.Transformer.generate_square_subsequent_mask(4)"
+PADDING = "m.arange(4) >= m.tensor([[4], [2], [3]])"
 
 # A layer, and its arguments; r(...) makes a random input.
 LAYERS = {
@@ -167,11 +163,9 @@ LAYERS = {
 
 
 def flat(values):
-    return (
-        [x for value in values for x in flat(value)]
-        if isinstance(values, tuple | list)
-        else [values] * hasattr(values, "shape")
-    )
+    if isinstance(values, tuple | list):
+        return [x for value in values for x in flat(value)]
+    return [values] * hasattr(values, "shape")
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")
@@ -312,10 +306,8 @@ def test_hooks_copies_and_conversion():
 )
 def test_a_failed_load_changes_nothing(damage, message):
     model = tree(ours)
-    before, state = (
-        copy.deepcopy(model.state_dict()),
-        {name: x + 1 for name, x in model.state_dict().items()},
-    )
+    before = copy.deepcopy(model.state_dict())
+    state = {name: x + 1 for name, x in model.state_dict().items()}
     damage(state)
     with pytest.raises(RuntimeError, match=message):
         model.load_state_dict(state)

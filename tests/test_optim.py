@@ -114,10 +114,8 @@ SCHEDULES = [
 @pytest.mark.parametrize(("name", "args"), SCHEDULES)
 def test_schedule(name, args):
     def program(m):
-        optimizer, rates = (
-            m.optim.SGD([{"params": m.ones(1)}, {"params": m.ones(1), "lr": 0.3}], lr=0.1),
-            [],
-        )
+        optimizer = m.optim.SGD([{"params": m.ones(1)}, {"params": m.ones(1), "lr": 0.3}], lr=0.1)
+        rates = []
         schedule = getattr(m.optim.lr_scheduler, name)(optimizer, *args)
         for epoch in range(19):
             schedule.step(*[float(abs(epoch - 4))] * (name == "ReduceLROnPlateau"))

@@ -58,10 +58,8 @@ def test_fit_is_the_usual_loop(form):
             parts["optimizer"].zero_grad()
             (loss := parts["loss"](scores := theirs(x), y)).backward()
             parts["optimizer"].step()
-            total, correct = (
-                total + loss.item() * len(x),
-                correct + (scores.argmax(1) == y).sum().item(),
-            )
+            total = total + loss.item() * len(x)
+            correct = correct + (scores.argmax(1) == y).sum().item()
         assert_same(
             [history["loss"][epoch], history["accuracy"][epoch]], [total / 50, correct / 50]
         )

@@ -99,10 +99,8 @@ def server(tmp_path):
 
 
 def test_downloads_are_checked_and_atomic(server, tmp_path, monkeypatch, capsys):
-    (url, served), files = (
-        server,
-        {name: gzip.compress(content) for name, content in mnist_files().items()},
-    )
+    (url, served) = server
+    files = {name: gzip.compress(content) for name, content in mnist_files().items()}
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     monkeypatch.setattr(datasets.MNIST, "mirrors", [url + "gone/", url])
     monkeypatch.setattr(
@@ -271,11 +269,9 @@ def test_resizing_and_random_choices_are_pytorchs():
     assert_same(transforms.Resize(6)(x), expected)
     ours.manual_seed(5), torch.manual_seed(5)
     for _ in range(10):
-        top, left, flipped = (
-            torch.randint(6, (1,)).item(),
-            torch.randint(9, (1,)).item(),
-            torch.rand(1).item() < 0.5,
-        )
+        top = torch.randint(6, (1,)).item()
+        left = torch.randint(9, (1,)).item()
+        flipped = torch.rand(1).item() < 0.5
         part = x[:, top : top + 4, left : left + 4]
         assert ours.equal(
             transforms.RandomHorizontalFlip()(transforms.RandomCrop(4)(x)),
@@ -291,8 +287,8 @@ def test_resizing_and_random_choices_are_pytorchs():
 def test_grids_and_saved_images(tmp_path):
     images = ours.arange(3.0).view(3, 1, 1, 1).expand(3, 1, 2, 2)
     grid = utils.make_grid(images, nrow=2, padding=1, normalize=True, pad_value=0.2)
-    assert grid.shape == (3, 7, 7) and grid[
-        1, [0, 1, 1, 4, 4], [0, 1, 4, 1, 4]
-    ].tolist() == pytest.approx([0.2, 0, 0.5, 1, 0.2])
+    assert grid.shape == (3, 7, 7)
+    sampled = grid[1, [0, 1, 1, 4, 4], [0, 1, 4, 1, 4]]
+    assert sampled.tolist() == pytest.approx([0.2, 0, 0.5, 1, 0.2])
     utils.save_image(list(images / 2), tmp_path / "grid.png", nrow=3, padding=0)
     assert np.asarray(Image.open(tmp_path / "grid.png"))[0, ::2, 0].tolist() == [0, 128, 255]

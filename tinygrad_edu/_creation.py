@@ -63,11 +63,9 @@ def as_tensor(data: Any, dtype: Dtype = None, device: Any = None) -> Tensor:
     """As `tensor`, but sharing memory with an array or a tensor where it can."""
     if isinstance(data, np.ndarray):
         data = from_numpy(data)
-    return (
-        data.to(dtype=dtype, device=device)
-        if isinstance(data, Tensor)
-        else tensor(data, dtype=dtype, device=device)
-    )
+    if isinstance(data, Tensor):
+        return data.to(dtype=dtype, device=device)
+    return tensor(data, dtype=dtype, device=device)
 
 
 def _number(value: Any) -> Any:
@@ -154,12 +152,8 @@ def linspace(start: Any, end: Any, steps: int, *, dtype: Dtype = None, **options
     # PyTorch rounds the step to float32, then counts inward from both ends.
     first, last, index = np.float32(_number(start)), np.float32(_number(end)), np.arange(steps)
     step = float((last - first) / np.float32(steps - 1))
-    return created(
-        np.where(index < steps // 2, first + step * index, last - step * index[::-1]).astype(
-            target
-        ),
-        **options,
-    )
+    values = np.where(index < steps // 2, first + step * index, last - step * index[::-1])
+    return created(values.astype(target), **options)
 
 
 @api

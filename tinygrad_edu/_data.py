@@ -80,9 +80,10 @@ def to_array(data: Any, dtype: _dtypes.dtype | None) -> Array:
             f"cannot make a tensor from NumPy dtype {found.pop()}: convert it with "
             ".astype(np.float32)"
         )
-    inferred = (
-        np.result_type(*([kind for kind in found if kind.kind == "f"] or found)) if found else None
-    )
+    if found:
+        inferred = np.result_type(*([kind for kind in found if kind.kind == "f"] or found))
+    else:
+        inferred = None
     target = _dtypes.from_numpy(_dtypes.to_numpy(dtype, inferred).newbyteorder("=")).numpy
     try:
         return quietly(np.array, data, target)

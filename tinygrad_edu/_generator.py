@@ -68,11 +68,10 @@ class Generator:
 
     def integers(self, count: int, span: int) -> Array:
         """In range(span), as uint64."""
-        words = (
-            self.twister.words(count).astype(np.uint64)
-            if span < 2**28
-            else self.twister.wide_words(count)
-        )
+        if span < 2**28:
+            words = self.twister.words(count).astype(np.uint64)
+        else:
+            words = self.twister.wide_words(count)
         return words % np.uint64(span)
 
     def normal(self, count: int, dtype: Any, in_blocks: bool = True) -> Array:
@@ -90,10 +89,8 @@ class Generator:
         if value is None:
             turn, u = self.twister.uniform(2).tolist()
             radius = math.sqrt(-2 * math.log1p(-u))
-            value, self._spare_normal = (
-                radius * math.cos(2 * math.pi * turn),
-                radius * math.sin(2 * math.pi * turn),
-            )
+            value = radius * math.cos(2 * math.pi * turn)
+            self._spare_normal = radius * math.sin(2 * math.pi * turn)
         return value
 
     def permutation(self, count: int) -> Array:

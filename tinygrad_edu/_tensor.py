@@ -360,16 +360,12 @@ class Tensor(TensorBase):
     # Dtypes and devices
 
     float, double = _converting(_dtypes.float32), _converting(_dtypes.float64)
-    long, int, short = (
-        _converting(_dtypes.int64),
-        _converting(_dtypes.int32),
-        _converting(_dtypes.int16),
-    )
-    char, byte, bool = (
-        _converting(_dtypes.int8),
-        _converting(_dtypes.uint8),
-        _converting(_dtypes.bool_),
-    )
+    long = _converting(_dtypes.int64)
+    int = _converting(_dtypes.int32)
+    short = _converting(_dtypes.int16)
+    char = _converting(_dtypes.int8)
+    byte = _converting(_dtypes.uint8)
+    bool = _converting(_dtypes.bool_)
 
     def type_as(self, other: Tensor) -> Tensor:
         return self._cast(other._array.dtype)

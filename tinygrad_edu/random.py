@@ -103,11 +103,8 @@ def randint_like(
     **options: Any,
 ) -> Tensor:
     """`randint`, in the same shape and dtype."""
-    return (
-        zeros_like(input, **options)
-        .random_(low, high, generator=generator)
-        .requires_grad_(requires_grad)
-    )
+    result = zeros_like(input, **options).random_(low, high, generator=generator)
+    return result.requires_grad_(requires_grad)
 
 
 @api
@@ -134,17 +131,13 @@ def normal(
     if not tensors:
         if size is None:
             raise TypeError("with numbers for mean and std, `size` must be given")
-        return (
-            zeros(size, **options)
-            .normal_(mean, std, generator=generator)
-            .requires_grad_(requires_grad)
-        )
+        result = zeros(size, **options).normal_(mean, std, generator=generator)
+        return result.requires_grad_(requires_grad)
     if isinstance(std, Tensor) and (std < 0).any():
         raise RuntimeError("expected every std to be >= 0")
     noise = tensors[0].new_zeros(broadcast_shape(*(x._array.shape for x in tensors)))
-    noise = (
-        noise.normal_(generator=generator) * std
-        if isinstance(std, Tensor)
-        else noise.normal_(0, std, generator=generator)
-    )
+    if isinstance(std, Tensor):
+        noise = noise.normal_(generator=generator) * std
+    else:
+        noise = noise.normal_(0, std, generator=generator)
     return ops.Step.apply(noise + mean, np.array)

@@ -10,11 +10,9 @@ WIDTH, HEADS, CONTEXT = 64, 4, 32
 class Block(nn.Module):
     def __init__(self):
         super().__init__()
-        self.norm, self.qkv, self.join = (
-            nn.LayerNorm(WIDTH),
-            nn.Linear(WIDTH, 3 * WIDTH),
-            nn.Linear(WIDTH, WIDTH),
-        )
+        self.norm = nn.LayerNorm(WIDTH)
+        self.qkv = nn.Linear(WIDTH, 3 * WIDTH)
+        self.join = nn.Linear(WIDTH, WIDTH)
         self.mlp = nn.Sequential(
             nn.LayerNorm(WIDTH), nn.Linear(WIDTH, 4 * WIDTH), nn.GELU(), nn.Linear(4 * WIDTH, WIDTH)
         )
@@ -27,9 +25,8 @@ class Block(nn.Module):
             part.view(batch, time, HEADS, -1).transpose(1, 2)
             for part in self.qkv(self.norm(x)).split(WIDTH, dim=2)
         )
-        scores = (q @ k.transpose(-2, -1) / k.size(-1) ** 0.5).masked_fill(
-            self.visible[:time, :time] == 0, float("-inf")
-        )
+        scores = q @ k.transpose(-2, -1) / k.size(-1) ** 0.5
+        scores = scores.masked_fill(self.visible[:time, :time] == 0, float("-inf"))
         mixed = (self.drop(scores.softmax(-1)) @ v).transpose(1, 2).contiguous().view(x.shape)
         x = x + self.drop(self.join(mixed))
         return x + self.mlp(x)

@@ -6,10 +6,9 @@ from shared import DEVICE, clothes, report, steps
 from torch import nn
 
 count = steps(300)
-encoder = nn.Sequential(nn.Flatten(), nn.Linear(784, 300), nn.ReLU(), nn.Linear(300, 2 * 16)).to(
-    DEVICE
-)
-decoder = nn.Sequential(nn.Linear(16, 300), nn.ReLU(), nn.Linear(300, 784), nn.Sigmoid()).to(DEVICE)
+encoder = nn.Sequential(nn.Flatten(), nn.Linear(784, 300), nn.ReLU(), nn.Linear(300, 2 * 16))
+decoder = nn.Sequential(nn.Linear(16, 300), nn.ReLU(), nn.Linear(300, 784), nn.Sigmoid())
+encoder, decoder = encoder.to(DEVICE), decoder.to(DEVICE)
 optimizer = torch.optim.Adam([*encoder.parameters(), *decoder.parameters()], lr=1e-3)
 
 for step, (images, _) in enumerate(clothes(count)):

@@ -56,11 +56,8 @@ class detect_anomaly(Observer):
     def after_backward(self, node: Node, dy: Value, sent: list[tuple[Node, Value]]) -> None:
         incoming = [*dy.values()] if isinstance(dy, dict) else [dy]
         if fault := _fault([*incoming, *(node.saved or ())], [grad for _, grad in sent]):
-            formula = (
-                f" Its derivative: {node.recipe.op.__doc__.splitlines()[0]}"
-                if node.recipe.op
-                else ""
-            )
+            op = node.recipe.op
+            formula = f" Its derivative: {op.__doc__.splitlines()[0]}" if op and op.__doc__ else ""
             raise RuntimeError(
                 f"{node.name()} returned {fault} values in the backward pass. The op ran at "
                 f"{describe_line(node.line)}.{formula}"
@@ -72,9 +69,8 @@ class set_detect_anomaly(detect_anomaly):
 
     def __init__(self, enabled: bool) -> None:
         self.outer = mode.observers
-        mode.observers = [each for each in self.outer if not isinstance(each, detect_anomaly)] + [
-            self
-        ] * bool(enabled)
+        others = [each for each in self.outer if not isinstance(each, detect_anomaly)]
+        mode.observers = [*others, self] if enabled else others
 
     def __enter__(self) -> Self:
         return self

@@ -73,11 +73,5 @@ class Rejoining(Gathering):
     def backward(
         self, dy: Value, edges: Sequence[Node | None], create_graph: bool
     ) -> list[tuple[Any, Value]]:
-        return [
-            (
-                edges[0],
-                self.join(
-                    *(dy[i] if i in dy else np.zeros(*blank) for i, blank in enumerate(self.blanks))
-                ),
-            )
-        ]
+        pieces = [dy[i] if i in dy else np.zeros(*blank) for i, blank in enumerate(self.blanks)]
+        return [(edges[0], self.join(*pieces))]

@@ -62,8 +62,7 @@ class _Call(Gathering):
         self.blanks = [
             (y._array.shape, y._array.dtype) if isinstance(y, Tracked) else None for y in outputs
         ]
-        # A saved output is kept as an array and a position, since it would otherwise hold this
-        # node.
+        # A saved output is kept as an array and a position: a tensor would hold this node.
         self.origins: list[Node | int | None] = []
         self.saved = [None if tensor is None else tensor._array for tensor in ctx.saved_tensors]
         for i, tensor in enumerate(ctx.saved_tensors):
@@ -89,14 +88,7 @@ class _Call(Gathering):
     def backward(
         self, dy: Value, edges: Sequence[Node | None], create_graph: bool
     ) -> list[tuple[Node, Value]]:
-        given = [
-            (dy[i] if create_graph else wrap(np.array(dy[i], order="C")))
-            if i in dy
-            else wrap(np.zeros(*blank))
-            if blank and self.ctx._materialize
-            else None
-            for i, blank in enumerate(self.blanks)
-        ]
+        given = [self._incoming(dy, i, create_graph) for i in range(len(self.blanks))]
         self.ctx.saved_tensors = self._unpack()
         try:
             grads = as_tuple(self.function.backward(self.ctx, *given))
@@ -113,6 +105,13 @@ class _Call(Gathering):
             for edge, grad in pairs
             if edge and grad is not None
         ]
+
+    def _incoming(self, dy: Value, position: int, create_graph: bool) -> Any:
+        """The gradient of one output, as the user's backward gets it."""
+        if position in dy:
+            return dy[position] if create_graph else wrap(np.array(dy[position], order="C"))
+        blank = self.blanks[position]
+        return wrap(np.zeros(*blank)) if blank and self.ctx._materialize else None
 
     def _accept(self, grad: Any, edge: Node, create_graph: bool) -> Value:
         try:

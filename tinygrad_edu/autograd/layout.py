@@ -7,21 +7,17 @@ disguised tensor on as it is. Before anything can share its memory, and so notic
 from collections.abc import Sequence
 from typing import Any
 
-from .. import kernels
+from ..kernels import contiguous, memory_order
 from .tracked import Array, Tracked
 
 
 def is_disguised(y: Array, args: Sequence[Any]) -> bool:
     """Whether PyTorch's result is contiguous. It is, unless it follows an input that is not."""
     for arg in args:
-        if (
-            (
-                isinstance(arg, Tracked)
-                and not arg._disguised
-                and not (x := arg._array).flags.c_contiguous
-            )
-            and x.ndim == y.ndim
-            and kernels.memory_order(x.shape, x.strides) == kernels.memory_order(y.shape, y.strides)
+        if not isinstance(arg, Tracked) or arg._disguised or (x := arg._array).flags.c_contiguous:
+            continue
+        if x.ndim == y.ndim and memory_order(x.shape, x.strides) == memory_order(
+            y.shape, y.strides
         ):
             return False
     return True
@@ -30,7 +26,7 @@ def is_disguised(y: Array, args: Sequence[Any]) -> bool:
 def settle(tensor: Tracked) -> Array:
     """The tensor's array, with PyTorch's strides."""
     if tensor._disguised:
-        tensor._array, tensor._disguised = kernels.contiguous(tensor._array), False
+        tensor._array, tensor._disguised = contiguous(tensor._array), False
     return tensor._array
 
 

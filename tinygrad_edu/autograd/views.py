@@ -63,11 +63,9 @@ class View(Op):
         array = expose(x)
         result = super().apply(x, *options)
         if result._array.size == 0 or np.may_share_memory(result._array, array):
-            result._memory, result._view, result._disguised = (
-                x._memory,
-                Path(x, cls, options),
-                False,
-            )
+            result._memory = x._memory
+            result._view = Path(x, cls, options)
+            result._disguised = False
             if x._node is not None and result._node is None:
                 # Under no_grad, PyTorch's views still say that they require grad, but pass none on.
                 result._node = Leaf(result)

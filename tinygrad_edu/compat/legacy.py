@@ -34,16 +34,12 @@ def _typed(dtype: _dtypes.dtype) -> Any:
     )
 
 
-FloatTensor, DoubleTensor, BoolTensor = (
-    _typed(_dtypes.float32),
-    _typed(_dtypes.float64),
-    _typed(_dtypes.bool_),
-)
-LongTensor, IntTensor, ByteTensor = (
-    _typed(_dtypes.int64),
-    _typed(_dtypes.int32),
-    _typed(_dtypes.uint8),
-)
+FloatTensor = _typed(_dtypes.float32)
+DoubleTensor = _typed(_dtypes.float64)
+BoolTensor = _typed(_dtypes.bool_)
+LongTensor = _typed(_dtypes.int64)
+IntTensor = _typed(_dtypes.int32)
+ByteTensor = _typed(_dtypes.uint8)
 
 
 def finfo(type: _dtypes.dtype | None = None) -> Any:

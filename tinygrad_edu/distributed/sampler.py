@@ -28,13 +28,8 @@ class DistributedSampler(Sampler[int]):
         self.rank = get_rank() if rank is None else rank
         if self.rank not in range(self.num_replicas):
             raise ValueError(f"there is no rank {self.rank} among {self.num_replicas}")
-        self.dataset, self.shuffle, self.seed, self.drop_last, self.epoch = (
-            dataset,
-            shuffle,
-            seed,
-            drop_last,
-            0,
-        )
+        self.dataset, self.shuffle, self.seed = dataset, shuffle, seed
+        self.drop_last, self.epoch = drop_last, 0
 
     def set_epoch(self, epoch: int) -> None:
         """Call this before each epoch, or all will have the same order."""
@@ -42,11 +37,12 @@ class DistributedSampler(Sampler[int]):
 
     def __iter__(self) -> Iterator[int]:
         size = len(self.dataset)
-        order = (
-            randperm(size, generator=Generator().manual_seed(self.seed + self.epoch)).tolist()
-            if self.shuffle
-            else range(size)
-        )
+        if self.shuffle:
+            order = randperm(
+                size, generator=Generator().manual_seed(self.seed + self.epoch)
+            ).tolist()
+        else:
+            order = range(size)
         return islice(cycle(order), self.rank, len(self) * self.num_replicas, self.num_replicas)
 
     def __len__(self) -> int:

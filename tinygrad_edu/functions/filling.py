@@ -124,20 +124,18 @@ def random_(
 ) -> Tensor:
     """Overwrite with integers from range(start, to), range(start), or all that fit."""
     dtype: Any = input._array.dtype
-    most = (
-        2 ** (np.finfo(dtype).nmant + 1)
-        if dtype.kind == "f"
-        else 1
-        if dtype.kind == "b"
-        else int(np.iinfo(dtype).max)
-    )
-    low, high = (
-        (0, most + 1)
-        if start is None and to is None
-        else (0, start or 0)
-        if to is None
-        else (start or 0, to)
-    )
+    if dtype.kind == "f":
+        most = 2 ** (np.finfo(dtype).nmant + 1)
+    elif dtype.kind == "b":
+        most = 1
+    else:
+        most = int(np.iinfo(dtype).max)
+    if start is None and to is None:
+        low, high = (0, most + 1)
+    elif to is None:
+        low, high = (0, start or 0)
+    else:
+        low, high = (start or 0, to)
     if low >= high or (
         dtype.kind != "f" and (high > most + 1 or low < (-most - 1) * (dtype.kind == "i"))
     ):

@@ -86,9 +86,8 @@ def _keys(index: Any, shape: Shape) -> tuple[Key, Key | None]:
         for part in parts
         for each in ([_ALL] * _width(part) if isinstance(part, np.ndarray) else [part])
     ]
-    return (*basic, ...), tuple(
-        part if isinstance(part, np.ndarray) else _ALL for part in parts if type(part) is not int
-    )
+    kept = (part for part in parts if type(part) is not int)
+    return (*basic, ...), tuple(part if isinstance(part, np.ndarray) else _ALL for part in kept)
 
 
 def _narrowed(x: Tensor, basic: Key) -> Tensor:
@@ -125,11 +124,10 @@ def assign(target: Tensor, key: Key, value: Any) -> Tensor:
     """target[key] = value, for a NumPy key."""
     recorded = is_recorded(target, value)
     source = value._array if isinstance(value, Tracked) else number_as(value, target._array.dtype)
-    places = (
-        np.broadcast_to(False, target._array.shape)[key].shape
-        if key[0] is not ...
-        else target._array.shape
-    )
+    if key[0] is not ...:
+        places = np.broadcast_to(False, target._array.shape)[key].shape
+    else:
+        places = target._array.shape
     if source.ndim > len(places) or any(
         size not in (1, place)
         for size, place in zip(source.shape[::-1], places[::-1], strict=False)

@@ -164,13 +164,12 @@ def clamp(input: Tensor, min: Operand | None = None, max: Operand | None = None)
     if min is None and max is None:
         raise RuntimeError("at least one of `min` and `max` must be given")
     dtype = input._array.dtype
-    lowest, highest = (
-        (-np.inf, np.inf)
-        if dtype.kind == "f"
-        else (0, 1)
-        if dtype.kind == "b"
-        else (np.iinfo(dtype).min, np.iinfo(dtype).max)
-    )
+    if dtype.kind == "f":
+        lowest, highest = (-np.inf, np.inf)
+    elif dtype.kind == "b":
+        lowest, highest = (0, 1)
+    else:
+        lowest, highest = (np.iinfo(dtype).min, np.iinfo(dtype).max)
     if dtype.kind != "f" and any(
         isinstance(bound, float)
         or (isinstance(bound, Tracked) and bound._array.dtype.itemsize > dtype.itemsize)
@@ -204,9 +203,10 @@ def where(condition: Tensor, input: Operand | None = None, other: Operand | None
 @api
 def masked_fill(input: Tensor, mask: Tensor, value: Operand) -> Tensor:
     """input, with `value` wherever `mask` is true."""
-    fill = (
-        value._cast(input._array.dtype) if isinstance(value, Tracked) else input.new_full((), value)
-    )
+    if isinstance(value, Tracked):
+        fill = value._cast(input._array.dtype)
+    else:
+        fill = input.new_full((), value)
     if fill.ndim:
         raise RuntimeError(
             f"`value` must be one number, but has shape {tuple(fill.shape)}: use torch.where"

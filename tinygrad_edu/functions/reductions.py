@@ -100,9 +100,8 @@ def var_mean(
     correction: float | None = None,
 ) -> tuple[Tensor, Tensor]:
     """(var, mean)"""
-    return var(input, dim, unbiased, keepdim, correction=correction), mean(
-        input, None if isinstance(dim, bool) else dim, keepdim
-    )
+    variance = var(input, dim, unbiased, keepdim, correction=correction)
+    return variance, mean(input, None if isinstance(dim, bool) else dim, keepdim)
 
 
 @api
@@ -180,20 +179,21 @@ def _plain(reduce: Callable[..., Any], x: Tensor, dim: Dims, keepdim: bool) -> T
     return wrap(np.array(reduce(x._array, to_axes(dim, x.ndim), keepdims=keepdim), order="C"))
 
 
+def _truth(reduce: Callable[..., Any], x: Tensor, dim: Dims, keepdim: bool) -> Tensor:
+    result = _plain(reduce, x, dim, keepdim)
+    return result.byte() if x.dtype == _dtypes.uint8 else result
+
+
 @api
 def any(input: Tensor, dim: Dims = None, keepdim: bool = False) -> Tensor:
     """Whether some element is nonzero."""
-    return _plain(np.any, input, dim, keepdim).to(
-        input.dtype if input.dtype == _dtypes.uint8 else _dtypes.bool_
-    )
+    return _truth(np.any, input, dim, keepdim)
 
 
 @api
 def all(input: Tensor, dim: Dims = None, keepdim: bool = False) -> Tensor:
     """Whether every element is nonzero."""
-    return _plain(np.all, input, dim, keepdim).to(
-        input.dtype if input.dtype == _dtypes.uint8 else _dtypes.bool_
-    )
+    return _truth(np.all, input, dim, keepdim)
 
 
 @api

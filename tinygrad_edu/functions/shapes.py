@@ -63,11 +63,9 @@ def view(input: Tensor, *sizes: Any, size: Sequence[int] | None = None) -> Tenso
 @api
 def flatten(input: Tensor, start_dim: int = 0, end_dim: int = -1) -> Tensor:
     """Merge the dimensions from start_dim to end_dim into one."""
-    shape, start, end = (
-        input._array.shape,
-        to_axis(start_dim, input.ndim),
-        to_axis(end_dim, input.ndim),
-    )
+    shape = input._array.shape
+    start = to_axis(start_dim, input.ndim)
+    end = to_axis(end_dim, input.ndim)
     if start > end:
         raise RuntimeError(f"start_dim={start_dim} cannot come after end_dim={end_dim}")
     if start == end and shape:
@@ -173,11 +171,9 @@ def meshgrid(*tensors: Any, indexing: str | None = None) -> tuple[Tensor, ...]:
     grids = broadcast_tensors(
         *(x.reshape(-1, *[1] * (len(vectors) - 1 - i)) for i, x in enumerate(vectors))
     )
-    return (
-        tuple(transpose(grid, 0, 1) for grid in grids)
-        if indexing == "xy" and len(grids) > 1
-        else grids
-    )
+    if indexing == "xy" and len(grids) > 1:
+        return tuple(transpose(grid, 0, 1) for grid in grids)
+    return grids
 
 
 @api

@@ -63,9 +63,8 @@ def _steps(shape: Shape, strides: Shape, itemsize: int, rank: int) -> list[int] 
         for size, step, wanted in zip(shape, strides, dense, strict=True)
     ):
         return None
-    return [0] * (rank - len(shape)) + [
-        step // itemsize * (size > 1) for size, step in zip(shape, strides, strict=True)
-    ]
+    steps = [step // itemsize if size > 1 else 0 for size, step in zip(shape, strides, strict=True)]
+    return [0] * (rank - len(shape)) + steps
 
 
 @planned

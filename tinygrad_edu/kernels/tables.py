@@ -73,8 +73,6 @@ def table_for(reduced: Shape | None, *operands: Any) -> Table | None:
     spans = {FULL: order, PER_ROW: order[:split], PER_COLUMN: order[split:], NUMBER: ()}
     readers = tuple(
         _reader(*layout, shape, spans[kind], repeats if kind == PER_COLUMN else 1)
-        if layout[2] is not None
-        else float
         for layout, kind in zip(layouts, kinds, strict=True)
     )
     marked = "".join(
@@ -116,7 +114,7 @@ def _reader(
 ) -> Callable[[Array], Any]:
     """A function that lays an operand out flat along the axes in `span`."""
     if not span:
-        return np.ndarray.item
+        return float if dtype is None else np.ndarray.item
     wanted = tuple(size if axis in span else 1 for axis, size in enumerate(shape))
     dense = dense_strides(wanted, span, dtype.itemsize)
     in_place = sizes == wanted and all(strides[axis] == dense[axis] for axis in span)

@@ -9,11 +9,9 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 def usable_cores() -> set[int]:
-    return (
-        os.sched_getaffinity(0)
-        if hasattr(os, "sched_getaffinity")
-        else set(range(os.cpu_count() or 1))
-    )
+    if hasattr(os, "sched_getaffinity"):
+        return os.sched_getaffinity(0)
+    return set(range(os.cpu_count() or 1))
 
 
 def _default_count() -> int:

@@ -104,9 +104,8 @@ def _correlate(
     """Slide `filters`, shaped (channels in, size, size, channels out), over x."""
     channels, size, _, width = filters.shape
     points = _planes(size, channels, width)
-    jit.winograd.kernel(job, size, width)(
-        parts_for(2 * points.size), filters.ravel(), points, filters.shape
-    )
+    transform = jit.winograd.kernel(job, size, width)
+    transform(parts_for(2 * points.size), filters.ravel(), points, filters.shape)
     shift = y.ravel()[:0] if bias is None else bias.ravel()
     return _slide(
         "correlate", size, x, y, (places[0], places[1]), points, shift, parts=get_num_threads()
@@ -115,9 +114,8 @@ def _correlate(
 
 def conv(x: Array, weight: Array, bias: Array | None, window: Window, y: Array) -> bool:
     stride, size = window.stride[0], window.size[0] // window.stride[0]
-    taps = contiguous(weight.transpose(1, 2, 3, 0)).reshape(
-        -1, size, stride, size, stride, len(weight)
-    )
+    taps = contiguous(weight.transpose(1, 2, 3, 0))
+    taps = taps.reshape(-1, size, stride, size, stride, len(weight))
     filters = contiguous(taps.transpose(2, 4, 0, 1, 3, 5)).reshape(-1, size, size, len(weight))
     places = (*window.padding, stride), (0, 0, 1)
     return _correlate(channels_last(x), filters, "filters", bias, channels_last(y), *places)

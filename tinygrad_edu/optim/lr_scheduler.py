@@ -204,10 +204,8 @@ class CosineAnnealingWarmRestarts(LRScheduler):
         super().__init__(optimizer)
 
     def get_lr(self) -> list[float]:
-        epoch, period = (
-            self.last_epoch % self.T_0 if self.T_mult == 1 else self.last_epoch,
-            self.T_0,
-        )
+        epoch = self.last_epoch % self.T_0 if self.T_mult == 1 else self.last_epoch
+        period = self.T_0
         while epoch >= period:
             epoch, period = epoch - period, period * self.T_mult
         height = (1 + math.cos(math.pi * epoch / period)) / 2
@@ -282,11 +280,10 @@ class OneCycleLR(LRScheduler):
 
     def _along(self, first: float, middle: float, last: float) -> float:
         turn, step = self.pct_start * self.total_steps - 1, self.last_epoch
-        start, end, done = (
-            (first, middle, step / turn)
-            if step <= turn
-            else (middle, last, (step - turn) / (self.total_steps - 1 - turn))
-        )
+        if step <= turn:
+            start, end, done = (first, middle, step / turn)
+        else:
+            start, end, done = (middle, last, (step - turn) / (self.total_steps - 1 - turn))
         return end + (start - end) * (1 + math.cos(math.pi * done)) / 2
 
     def get_lr(self) -> list[float]:
@@ -326,16 +323,10 @@ class ReduceLROnPlateau(LRScheduler):
                 "expected factor < 1, mode 'min' or 'max', and threshold_mode 'rel' or 'abs'"
             )
         self.optimizer, self.mode, self.factor, self.patience = optimizer, mode, factor, patience
-        self.threshold, self.threshold_mode, self.cooldown, self.eps = (
-            threshold,
-            threshold_mode,
-            cooldown,
-            eps,
-        )
-        self.min_lrs, self.best = (
-            _for_each_group(min_lr, optimizer),
-            math.inf if mode == "min" else -math.inf,
-        )
+        self.threshold, self.threshold_mode = threshold, threshold_mode
+        self.cooldown, self.eps = cooldown, eps
+        self.min_lrs = _for_each_group(min_lr, optimizer)
+        self.best = math.inf if mode == "min" else -math.inf
         self.last_epoch = self.num_bad_epochs = self.cooldown_counter = 0
         self._last_lr = self._scaled(1)
 
@@ -361,9 +352,10 @@ class ReduceLROnPlateau(LRScheduler):
 
 
 def _for_each_group(value: Any, optimizer: Optimizer) -> list[Any]:
-    values = (
-        list(value) if isinstance(value, list | tuple) else [value] * len(optimizer.param_groups)
-    )
+    if isinstance(value, list | tuple):
+        values = list(value)
+    else:
+        values = [value] * len(optimizer.param_groups)
     if len(values) != len(optimizer.param_groups):
         raise ValueError(
             f"expected one value for each of {len(optimizer.param_groups)} parameter groups, but "

@@ -64,10 +64,8 @@ def load(
     """Read what `save`, or PyTorch's, wrote. Only with weights_only=False can a file run code."""
     if not callable(map_location) and not isinstance(map_location, dict):
         check_device(map_location)
-    suffix, name = (
-        _suffix(f),
-        os.fspath(f) if isinstance(f, str | os.PathLike) else getattr(f, "name", "the file"),
-    )
+    suffix = _suffix(f)
+    name = os.fspath(f) if isinstance(f, str | os.PathLike) else getattr(f, "name", "the file")
     reader = optional("safetensors.numpy", "safetensors") if suffix == ".safetensors" else None
     with open(f, "rb") if isinstance(f, str | os.PathLike) else contextlib.nullcontext(f) as stream:
         if isinstance(stream, io.TextIOBase):
@@ -79,12 +77,7 @@ def load(
             return read_archive(stream, weights_only is not False)
         except MemoryError:
             raise
-        except (
-            Exception
-        ) as error:  # a damaged file can fail in any way, and the user needs its name
-            kind = (
-                pickle.UnpicklingError
-                if isinstance(error, pickle.UnpicklingError)
-                else RuntimeError
-            )
+        except Exception as error:  # damage can fail in any way, and the user needs the file's name
+            refused = isinstance(error, pickle.UnpicklingError)
+            kind = pickle.UnpicklingError if refused else RuntimeError
             raise kind(f"cannot load {name}: {str(error) or type(error).__name__}") from error

@@ -57,12 +57,10 @@ def read_npz(stream: BinaryIO) -> dict[str, Array]:
     arrays, archive = {}, _open(stream)
     for entry in archive.infolist():
         with archive.open(entry) as source:
-            first = np.lib.format.read_magic(source) == (1, 0)
-            shape, _, dtype = (
-                np.lib.format.read_array_header_1_0
-                if first
-                else np.lib.format.read_array_header_2_0
-            )(source)
+            if np.lib.format.read_magic(source) == (1, 0):
+                shape, _, dtype = np.lib.format.read_array_header_1_0(source)
+            else:
+                shape, _, dtype = np.lib.format.read_array_header_2_0(source)
             if math.prod(shape) * dtype.itemsize != entry.file_size - source.tell():
                 raise ValueError(
                     f"the header of {entry.filename!r} claims other data than the file holds"
@@ -147,11 +145,10 @@ class _ArchiveUnpickler(CautiousUnpickler):
             return found
         package = module.partition(".")[0]
         if package == "torch" and (name.endswith("Storage") or not self.weights_only):
-            advice = (
-                "convert the tensors to float32"
-                if name.endswith("Storage")
-                else "save its state_dict()"
-            )
+            if name.endswith("Storage"):
+                advice = "convert the tensors to float32"
+            else:
+                advice = "save its state_dict()"
             raise pickle.UnpicklingError(
                 f"it holds {module}.{name}, which tinygrad_edu does not have: in PyTorch, {advice}"
             )

@@ -63,18 +63,15 @@ class _Pickler(pickle._Pickler):
 
     def reducer_override(self, obj: Any) -> Any:
         if isinstance(obj, Size | device):
-            return _Name("torch", type(obj).__name__), (
-                tuple(obj) if isinstance(obj, Size) else str(obj),
-            )
+            value = tuple(obj) if isinstance(obj, Size) else str(obj)
+            return _Name("torch", type(obj).__name__), (value,)
         if not isinstance(obj, Tensor):
             return NotImplemented
+        hooks: OrderedDict[Any, Any] = OrderedDict()  # the format has a place for them
         if isinstance(obj, nn.Parameter):
             obj.numel()  # raises for a lazy layer that has not run
-            return _Name("torch._utils", "_rebuild_parameter"), (
-                obj.detach(),
-                obj.requires_grad,
-                OrderedDict(),
-            )
+            args = obj.detach(), obj.requires_grad, hooks
+            return _Name("torch._utils", "_rebuild_parameter"), args
         array = settle(obj) if is_dense(obj._array) else np.ascontiguousarray(obj._array)
         # Tensors over the very same memory, as tied weights are, share one storage.
         place = array.ctypes.data, array.size, array.dtype
@@ -82,14 +79,8 @@ class _Pickler(pickle._Pickler):
             place, _Storage(str(len(self.storages)), array.ravel("K"))
         )
         strides = tuple(step // array.itemsize for step in array.strides)
-        return _Name("torch._utils", "_rebuild_tensor_v2"), (
-            storage,
-            0,
-            array.shape,
-            strides,
-            obj.requires_grad,
-            OrderedDict(),
-        )
+        fields = storage, 0, array.shape, strides, obj.requires_grad, hooks
+        return _Name("torch._utils", "_rebuild_tensor_v2"), fields
 
 
 def write_archive(obj: Any, stream: BinaryIO) -> None:

@@ -76,14 +76,10 @@ def summary(model: nn.Module, input_shape: Sequence[int] | Tensor) -> Report:
     a batch of one. An input itself will do too. Multiply-adds are those of matrix products and
     convolutions.
     """
-    first = next(
-        (module for module in model.modules() if any(module.named_parameters(recurse=False))), None
-    )
-    dtype = (
-        _dtypes.int64
-        if isinstance(first, nn.Embedding)
-        else next((p.dtype for _, p in model.named_parameters()), None)
-    )
+    learning = (each for each in model.modules() if any(each.named_parameters(recurse=False)))
+    dtype = next((p.dtype for _, p in model.named_parameters()), None)
+    if isinstance(next(learning, None), nn.Embedding | nn.EmbeddingBag):
+        dtype = _dtypes.int64
     x = input_shape if isinstance(input_shape, Tensor) else zeros(tuple(input_shape), dtype=dtype)
     try:
         counter = _count(model, x)

@@ -20,6 +20,7 @@ from ..autograd.recipe import OUTPUT
 from ..nn import Module
 from .recording import NAMES, NOTES
 
+_PIECE = "y = a piece of x, so dx = dy in that piece's place."
 SMALL = 8  # a tensor with more elements is shown as its shape and its norm
 
 
@@ -49,22 +50,18 @@ class Step:
     @property
     def op(self) -> str:
         op = self.node.recipe.op
-        return (
-            "leaf"
-            if isinstance(self.node, Leaf)
-            else op.title
-            if op
-            else re.sub(r"Backward\d*$", "", self.node.name())
-        )
+        if isinstance(self.node, Leaf):
+            return "leaf"
+        if op:
+            return op.title
+        return re.sub(r"Backward\d*$", "", self.node.name())
 
     @property
     def formula(self) -> str:
         node = self.node.edges[0] if isinstance(self.node, Output) else self.node
         source = node and (node.recipe.op or getattr(node, "function", None))
         if source is None:
-            return "y = a piece of x, so dx = dy in that piece's place." * isinstance(
-                node, Gathering
-            )
+            return _PIECE if isinstance(node, Gathering) else ""
         return " ".join((source.__doc__ or "").split())
 
 
@@ -98,9 +95,12 @@ class _Tracer(Observer):
             if name is None:
                 self.counts[step.op] += 1
                 step.name = f"{step.op}_{self.counts[step.op]}"
-            value = (
-                NOTES[node].value if node in NOTES else node.saved[OUTPUT] if node.saved else None
-            )
+            if node in NOTES:
+                value = NOTES[node].value
+            elif node.saved:
+                value = node.saved[OUTPUT]
+            else:
+                value = None
             value = tensor._array if value is None and tensor is not None else value
             step.value = None if value is None else brief(value)
         return self.steps[node]
@@ -108,16 +108,12 @@ class _Tracer(Observer):
     def after_backward(self, node: Node, dy: Value, sent: list[tuple[Node, Value]]) -> None:
         if isinstance(node, Gathering):
             # Its outputs stand for it; the last of them shows what it sent.
-            step, symbols = (
-                next(each for each in reversed(self.visited) if each.node.edges == [node]),
-                [],
-            )
+            step = next(each for each in reversed(self.visited) if each.node.edges == [node])
+            symbols = []
         else:
             step = self.step(node)
-            step.gradient, symbols = (
-                brief(dy),
-                [node.recipe.names[place] for place, _ in node.recipe.steps],
-            )
+            step.gradient = brief(dy)
+            symbols = [node.recipe.names[place] for place, _ in node.recipe.steps]
             saved = [(place, node.checked()[place]) for place in node.recipe.values]
             step.saved = {
                 "y" if place == OUTPUT else node.recipe.names[place]: brief(value)
@@ -128,13 +124,12 @@ class _Tracer(Observer):
         if not isinstance(node, Output):
             for i, (edge, grad) in enumerate(sent):
                 target, text = self.step(edge), brief(fit(grad, edge, False))
-                summed = " (summed over the axes that were broadcast)" * (
-                    grad.size > math.prod(edge.shape)
-                )
-                summed += " (from all the outputs of this call)" * (
-                    isinstance(node, Gathering) and len(dy) > 1
-                )
-                step.sent.append((symbols[i] if symbols else "x", target, text + summed))
+                notes = ""
+                if grad.size > math.prod(edge.shape):
+                    notes += " (summed over the axes that were broadcast)"
+                if isinstance(node, Gathering) and len(dy) > 1:
+                    notes += " (from all the outputs of this call)"
+                step.sent.append((symbols[i] if symbols else "x", target, text + notes))
                 target.parts.append((step, text))
 
 

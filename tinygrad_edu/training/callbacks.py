@@ -27,12 +27,8 @@ class EarlyStopping:
         min_delta: float = 0.0,
         restore_best: bool = True,
     ) -> None:
-        self.patience, self.monitor, self.min_delta, self.restore_best = (
-            patience,
-            monitor,
-            min_delta,
-            restore_best,
-        )
+        self.patience, self.monitor, self.min_delta = patience, monitor, min_delta
+        self.restore_best = restore_best
         self.best_weights: Any = None
 
     def __call__(self, run: Run) -> None:

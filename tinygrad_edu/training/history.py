@@ -28,9 +28,8 @@ class History(dict[str, list[float]]):
             [spell.get(name, "{:.4g}").format(value) for value in values]
             for name, values in self.items()
         ]
-        return ["epoch", *self], [
-            [str(epoch), *cells] for epoch, cells in enumerate(zip(*columns, strict=False), 1)
-        ]
+        rows = [[str(epoch), *cells] for epoch, cells in enumerate(zip(*columns, strict=False), 1)]
+        return ["epoch", *self], rows
 
     def __repr__(self) -> str:
         return text_table(*self.table(), left=0)

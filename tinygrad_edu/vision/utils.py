@@ -59,14 +59,9 @@ def save_image(
     image = to_pil_image((make_grid(tensor, **kwargs).detach() * 255 + 0.5).clamp(0, 255).byte())
     if not isinstance(fp, str | os.PathLike):
         return image.save(fp, format)
+    formats = optional("PIL.Image", "vision").registered_extensions()
     with replacing(fp) as file:
-        image.save(
-            file,
-            format
-            or optional("PIL.Image", "vision")
-            .registered_extensions()
-            .get(os.path.splitext(fp)[1].lower()),
-        )
+        image.save(file, format or formats.get(os.path.splitext(fp)[1].lower()))
 
 
 __all__ = ["make_grid", "save_image"]

@@ -80,9 +80,7 @@ def overlap(
             start, end = where(at < 0, -at, 0), least(length, width - at)
             # Rows take turns, because a load that overlaps a recent store has to wait for it.
             for row in loop(first, where(start < end, stop, first)):
-                source, target = (
-                    x.after((row * count + i) * length + start),
-                    out.after(row * width + at + start),
-                )
+                source = x.after((row * count + i) * length + start)
+                target = out.after(row * width + at + start)
                 for j, real in vectors(end - start):
                     target.store(j, target.load(j, real) + source.load(j, real), real)

@@ -62,11 +62,9 @@ class Symbol:
     __sub__, __rsub__ = _arithmetic("fsub", "sub"), _arithmetic("fsub", "sub", True)
     __truediv__, __rtruediv__ = _arithmetic("fdiv", ""), _arithmetic("fdiv", "", True)
     __floordiv__, __mod__ = _arithmetic("", "sdiv"), _arithmetic("", "srem")
-    __and__, __or__, __xor__ = (
-        _arithmetic("", "and_"),
-        _arithmetic("", "or_"),
-        _arithmetic("", "xor"),
-    )
+    __and__ = _arithmetic("", "and_")
+    __or__ = _arithmetic("", "or_")
+    __xor__ = _arithmetic("", "xor")
     __lshift__, __rshift__ = _arithmetic("", "shl"), _arithmetic("", "ashr")
     __lt__, __le__, __eq__ = _comparison("<"), _comparison("<="), _comparison("==")
     __gt__, __ge__, __ne__ = _comparison(">"), _comparison(">="), _comparison("!=")

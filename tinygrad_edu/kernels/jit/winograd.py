@@ -167,9 +167,8 @@ class _Images:
             shift = bias and bias.load(channel, where(bias.size > 0, bias.size - channel, 0))
 
             def write(i: Any, j: Any, value: Symbol) -> None:
-                pixel(i, j).store(
-                    0, value + (pixel(i, j).load(0, real) if shift is None else shift), real
-                )
+                base = pixel(i, j).load(0, real) if shift is None else shift
+                pixel(i, j).store(0, value + base, real)
                 check.set(check + value * 0)  # stays 0 unless a value is inf or NaN
 
             _sandwich(
@@ -230,9 +229,8 @@ def _filters(
 ) -> None:
     matrix = matrices(size)[1][:, :: -1 if job == "flipped filters" else 1]
     for channel in loop(*share(shape[0], part, parts)):
-        _Images(filters, shape, ragged).to_planes(
-            matrix, channel, _Planes(points, size, shape[0], shape[3]), channel
-        )
+        planes = _Planes(points, size, shape[0], shape[3])
+        _Images(filters, shape, ragged).to_planes(matrix, channel, planes, channel)
 
 
 def _slide(
@@ -258,19 +256,13 @@ def _slide(
     """Compute y from the filters' `points` and the bias `extra`; or, from y's gradient, the
     filters' into `extra`.
     """
-    (into, filtering, out_of), channels, width = (
-        matrices(size),
-        x_shape[3] * x_place[2] * x_place[2],
-        y_shape[3],
-    )
-    inputs, outputs = (
-        _Images(x, x_shape, ragged, grid, x_place[:2], x_place[2], x_place[2]),
-        _Images(y, y_shape, ragged, grid, y_place[:2], y_place[2]),
-    )
-    v, m = (
-        _Planes(x_planes, size, block, channels, part),
-        _Planes(y_planes, size, block, width, part),
-    )
+    (into, filtering, out_of) = matrices(size)
+    channels = x_shape[3] * x_place[2] * x_place[2]
+    width = y_shape[3]
+    inputs = _Images(x, x_shape, ragged, grid, x_place[:2], x_place[2], x_place[2])
+    outputs = _Images(y, y_shape, ragged, grid, y_place[:2], y_place[2])
+    v = _Planes(x_planes, size, block, channels, part)
+    m = _Planes(y_planes, size, block, width, part)
     u = _Planes(points, size, channels, width, 0 if job == "correlate" else part)
     low, high = share(x_shape[0] * grid[0] * grid[1], part, parts)
     for start in loop(low, high, _BLOCKS * block):

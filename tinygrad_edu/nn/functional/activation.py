@@ -117,9 +117,10 @@ def prelu(input: Tensor, weight: Tensor) -> Tensor:
             f"expected 1 slope or one for each channel of shape {tuple(input.shape)}, but got "
             f"{weight.numel()}"
         )
-    slope = (
-        weight.reshape(-1, *[1] * (input.ndim - 2)) if weight.numel() > 1 else weight.reshape(())
-    )
+    if weight.numel() > 1:
+        slope = weight.reshape(-1, *[1] * (input.ndim - 2))
+    else:
+        slope = weight.reshape(())
     return input.where(input > 0, input * slope)
 
 

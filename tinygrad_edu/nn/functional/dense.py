@@ -25,11 +25,11 @@ def linear(input: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
         return product if bias is None else product + bias.expand(product.shape)
     if x[-1:] != w[1:]:
         fits = f"in_features={x[-1]} would fit" if x else "it needs at least one dimension"
+        if len(x) > 2:
+            fits += f", or in_features={math.prod(x[1:])} after a flatten"
         raise RuntimeError(
             f"shapes cannot be multiplied: the layer takes {w[1]} features, but the input has "
             f"shape {x}. For this input, {fits}"
-            + f", or in_features={math.prod(x[1:])} after a flatten"
-            * (len(x) > 2)
         )
     if len(x) == 2:
         return labelled(
@@ -83,11 +83,8 @@ def one_hot(tensor: Tensor, num_classes: int = -1) -> Tensor:
     By default, as many classes as the largest needs.
     """
     count = int(tensor.max()) + 1 if num_classes == -1 else num_classes
-    return wrap(
-        (checked_indices(tensor, count, RuntimeError)[..., None] == np.arange(count)).astype(
-            np.int64
-        )
-    )
+    matches = checked_indices(tensor, count, RuntimeError)[..., None] == np.arange(count)
+    return wrap(matches.astype(np.int64))
 
 
 @api

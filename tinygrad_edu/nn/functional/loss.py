@@ -140,11 +140,9 @@ def kl_div(
     x, t = _paired(input, target)
     reduction = chosen_reduction(size_average, reduce, reduction)
     losses = t.exp() * (t - x) if log_target else t * (t.where(t != 0, 1.0).log() - x)
-    return (
-        losses.sum() / (len(x) if x.ndim else 1)
-        if reduction == "batchmean"
-        else reduced(losses, reduction, "KlDiv")
-    )
+    if reduction == "batchmean":
+        return losses.sum() / (len(x) if x.ndim else 1)
+    return reduced(losses, reduction, "KlDiv")
 
 
 def _check_binary(input: Tensor, target: Tensor) -> None:

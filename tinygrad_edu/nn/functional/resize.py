@@ -87,10 +87,8 @@ def _resample(
     x: Tensor, axis: int, size: int, factor: float | None, mode: str, align_corners: bool
 ) -> Tensor:
     length, real = x.shape[axis], x._array.dtype.type if mode.endswith("linear") else np.float32
-    step, places = (
-        real(1 / factor) if factor else real(length) / real(size),
-        np.arange(size, dtype=real),
-    )
+    step = real(1 / factor) if factor else real(length) / real(size)
+    places = np.arange(size, dtype=real)
     if mode.startswith("nearest"):
         if mode == "nearest" and size in (length, 2 * length):
             return _take_rising(x, axis, np.arange(size) * length // size)

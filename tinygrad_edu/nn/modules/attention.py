@@ -38,12 +38,9 @@ class MultiheadAttention(Module):
         if num_heads < 1 or embed_dim % num_heads:
             raise ValueError(f"embed_dim={embed_dim} must be divisible by num_heads={num_heads}")
         self.embed_dim, self.num_heads, self.head_dim = embed_dim, num_heads, embed_dim // num_heads
-        self.kdim, self.vdim, self.dropout, self.batch_first = (
-            kdim or embed_dim,
-            vdim or embed_dim,
-            dropout,
-            batch_first,
-        )
+        self.kdim = kdim or embed_dim
+        self.vdim = vdim or embed_dim
+        self.dropout, self.batch_first = dropout, batch_first
         packed = self.kdim == self.vdim == embed_dim
         shapes = {
             "in_proj_weight": packed and (3 * embed_dim, embed_dim),
@@ -124,11 +121,10 @@ class MultiheadAttention(Module):
         if not batched and key_padding_mask is not None:
             key_padding_mask = key_padding_mask.unsqueeze(0)
 
-        weights = (
-            [getattr(self, f"{name}_proj_weight") for name in "qkv"]
-            if self.in_proj_weight is None
-            else self.in_proj_weight.chunk(3)
-        )
+        if self.in_proj_weight is None:
+            weights = [getattr(self, f"{name}_proj_weight") for name in "qkv"]
+        else:
+            weights = self.in_proj_weight.chunk(3)
         biases = [None] * 3 if self.in_proj_bias is None else self.in_proj_bias.chunk(3)
         q, k, v = (  # each (batch, heads, time, features)
             F.linear(*arguments).unflatten(2, (self.num_heads, -1)).permute(1 - time, 2, time, 3)
@@ -141,13 +137,12 @@ class MultiheadAttention(Module):
         # Time comes first in memory, as in PyTorch, whose next dropout draws its mask in that
         # order.
         output = self.out_proj((attention @ v).permute(2, 0, 1, 3).flatten(2))
-        output = (
-            output.squeeze(1)
-            if not batched
-            else output.transpose(0, 1)
-            if self.batch_first
-            else output
-        )
+        if not batched:
+            output = output.squeeze(1)
+        elif self.batch_first:
+            output = output.transpose(0, 1)
+        else:
+            output = output
         if not need_weights:
             return output, None
         attention = attention.mean(1) if average_attn_weights else attention

@@ -39,11 +39,9 @@ class _List(Module):
 
     def __getitem__(self, index: int | slice) -> Any:
         named = list(self._items.items())
-        return (
-            self._sliced(named[index])
-            if isinstance(index, slice)
-            else named[operator.index(index)][1]
-        )
+        if isinstance(index, slice):
+            return self._sliced(named[index])
+        return named[operator.index(index)][1]
 
     def __setitem__(self, index: int, item: Any) -> None:
         self._put(list(self._items)[index], item)
@@ -114,11 +112,8 @@ class ModuleList(_List):
         lines, start = [], 0
         for text, run in itertools.groupby(map(repr, self)):
             count = len(list(run))
-            lines.append(
-                f"({start}): {text}"
-                if count == 1
-                else f"({start}-{start + count - 1}): {count} x {text}"
-            )
+            many = f"({start}-{start + count - 1}): {count} x"
+            lines.append(f"({start}): {text}" if count == 1 else f"{many} {text}")
             start += count
         return lines
 

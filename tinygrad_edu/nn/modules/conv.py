@@ -38,25 +38,21 @@ class _ConvNd(Affine):
         modes = ("zeros",) if self.transposed else ("zeros", "reflect", "replicate", "circular")
         if padding_mode not in modes:
             raise ValueError(f"padding_mode must be one of {modes}, but got {padding_mode!r}")
-        self.in_channels, self.out_channels, self.groups, self.padding_mode = (
-            in_channels,
-            out_channels,
-            groups,
-            padding_mode,
-        )
+        self.in_channels, self.out_channels = in_channels, out_channels
+        self.groups, self.padding_mode = groups, padding_mode
         self.kernel_size = per_axis(kernel_size, self.rank, "kernel_size")
-        self.stride, self.dilation = (
-            per_axis(stride, self.rank, "stride"),
-            per_axis(dilation, self.rank, "dilation"),
-        )
-        self.padding = (
-            padding if isinstance(padding, str) else per_axis(padding, self.rank, "padding")
-        )
+        self.stride = per_axis(stride, self.rank, "stride")
+        self.dilation = per_axis(dilation, self.rank, "dilation")
+        if isinstance(padding, str):
+            self.padding: Any = padding
+        else:
+            self.padding = per_axis(padding, self.rank, "padding")
         self.output_padding = (0,) * self.rank
         self._margins()
-        first, second = (
-            (in_channels, out_channels) if self.transposed else (out_channels, in_channels)
-        )
+        if self.transposed:
+            first, second = (in_channels, out_channels)
+        else:
+            first, second = (out_channels, in_channels)
         super().__init__(
             (first, second // groups, *self.kernel_size),
             out_channels if bias else None,
@@ -71,7 +67,7 @@ class _ConvNd(Affine):
         return [side for side in reversed(self.padding) for _ in range(2)]
 
     def forward(self, input: Tensor) -> Tensor:
-        padding: Any = self.padding
+        padding = self.padding
         if self.padding_mode != "zeros":
             input, padding = F.pad(input, self._margins(), self.padding_mode), 0
         return type(self).function(

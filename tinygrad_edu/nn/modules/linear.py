@@ -72,13 +72,13 @@ class Embedding(Module):
         super().__init__()
         self.num_embeddings, self.embedding_dim = num_embeddings, embedding_dim
         self.padding_idx = None if padding_idx is None else range(num_embeddings)[padding_idx]
-        self.weight = Parameter(
-            empty(num_embeddings, embedding_dim, device=device, dtype=dtype)
-            if _weight is None
-            else _weight
-        )
         if _weight is None:
+            self.weight = Parameter(
+                empty(num_embeddings, embedding_dim, device=device, dtype=dtype)
+            )
             self.reset_parameters()
+        else:
+            self.weight = Parameter(_weight)
 
     def reset_parameters(self) -> None:
         init.normal_(self.weight)

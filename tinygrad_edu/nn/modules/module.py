@@ -204,14 +204,10 @@ class Module:
     def _named(
         self, registry: str, prefix: str, recurse: bool, remove_duplicate: bool
     ) -> Iterator[tuple[str, Any]]:
-        modules = (
-            self.named_modules(prefix=prefix, remove_duplicate=remove_duplicate)
-            if recurse
-            else [(prefix, self)]
-        )
+        modules = self.named_modules(prefix=prefix, remove_duplicate=remove_duplicate)
         named = (
             (_joined(path, name), tensor)
-            for path, module in modules
+            for path, module in (modules if recurse else [(prefix, self)])
             for name, tensor in module.__dict__[registry].items()
             if tensor is not None
         )

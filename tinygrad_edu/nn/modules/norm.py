@@ -126,10 +126,8 @@ class LayerNorm(_Norm):
         device: Any = None,
         dtype: Any = None,
     ) -> None:
-        self.normalized_shape, self.elementwise_affine = (
-            to_ints((normalized_shape,)),
-            elementwise_affine,
-        )
+        self.normalized_shape = to_ints((normalized_shape,))
+        self.elementwise_affine = elementwise_affine
         super().__init__(self.normalized_shape, eps, elementwise_affine, bias, device, dtype)
 
     def forward(self, input: Tensor) -> Tensor:

@@ -67,11 +67,8 @@ class _AvgPool(_Pool):
     ) -> None:
         super().__init__()
         self.kernel_size, self.padding = kernel_size, padding
-        self.ceil_mode, self.count_include_pad, self.divisor_override = (
-            ceil_mode,
-            count_include_pad,
-            divisor_override,
-        )
+        self.ceil_mode, self.count_include_pad = ceil_mode, count_include_pad
+        self.divisor_override = divisor_override
         self.stride = kernel_size if stride is None else stride
 
     def forward(self, input: Tensor) -> Any:

@@ -174,11 +174,8 @@ class _Layers(_Recurrent):
             raise ValueError(f"num_layers must be greater than zero, but got {num_layers}")
         if dropout and num_layers == 1:
             warn("dropout acts between recurrent layers, so with num_layers=1 it does nothing")
-        self.num_layers, self.batch_first, self.bidirectional = (
-            num_layers,
-            batch_first,
-            bidirectional,
-        )
+        self.num_layers, self.batch_first = num_layers, batch_first
+        self.bidirectional = bidirectional
         self.dropout = float(check_probability(dropout))
         for layer in range(num_layers):
             inputs = hidden_size * (1 + bidirectional) if layer else input_size

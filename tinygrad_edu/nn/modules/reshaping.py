@@ -60,11 +60,10 @@ class Upsample(Module):
     ) -> None:
         super().__init__()
         self.size, self.mode, self.align_corners = size, mode, align_corners
-        self.scale_factor = (
-            tuple(map(float, scale_factor))
-            if isinstance(scale_factor, Sequence)
-            else scale_factor and float(scale_factor)
-        )
+        if isinstance(scale_factor, Sequence):
+            self.scale_factor: Any = tuple(map(float, scale_factor))
+        else:
+            self.scale_factor = scale_factor and float(scale_factor)
         self.recompute_scale_factor = recompute_scale_factor
 
     def forward(self, input: Tensor) -> Tensor:

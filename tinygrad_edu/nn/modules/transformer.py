@@ -67,10 +67,8 @@ class _Layer(Module):
             self.add_module(f"norm{i}", LayerNorm(d_model, layer_norm_eps, bias=bias, dtype=dtype))
         for i in blocks:
             self.add_module(f"dropout{i}", Dropout(dropout))
-        self.norm_first, self.activation = (
-            norm_first,
-            getattr(F, activation) if isinstance(activation, str) else activation,
-        )
+        self.norm_first = norm_first
+        self.activation = getattr(F, activation) if isinstance(activation, str) else activation
 
     def _blocks(self, x: Tensor, *attentions: Callable[[Tensor], Tensor]) -> Tensor:
         def mlp(x: Tensor) -> Tensor:
@@ -199,10 +197,8 @@ class TransformerEncoder(_Stack):
             or layer.norm_first
         ):
             return False
-        attention, tracked = (
-            layer.self_attn,
-            is_grad_enabled() and any(x.requires_grad for x in (src, *layer.parameters())),
-        )
+        attention = layer.self_attn
+        tracked = is_grad_enabled() and any(x.requires_grad for x in (src, *layer.parameters()))
         usual = layer.activation in (F.relu, F.gelu) or isinstance(layer.activation, ReLU | GELU)
         fits = (
             attention.batch_first

@@ -92,13 +92,12 @@ class DataLoader(Generic[Example]):
         self.num_workers, self.pin_memory = num_workers, pin_memory
         self.batch_size = batch_size if batch_sampler is None else None
         if sampler is None:
-            sampler = (
-                dataset
-                if streamed
-                else RandomSampler(dataset, generator=generator)
-                if shuffle
-                else SequentialSampler(dataset)
-            )
+            if streamed:
+                sampler = dataset
+            elif shuffle:
+                sampler = RandomSampler(dataset, generator=generator)
+            else:
+                sampler = SequentialSampler(dataset)
         if self.batch_size is not None:
             batch_sampler = BatchSampler(sampler, self.batch_size, drop_last)
         self.sampler, self.batch_sampler = sampler, batch_sampler
@@ -126,11 +125,10 @@ class _Batches:
     def __next__(self) -> Any:
         loader, item = self.loader, next(self.order)
         if not isinstance(loader.dataset, IterableDataset):
-            item = (
-                loader.dataset[item]
-                if loader.batch_sampler is None
-                else fetch(loader.dataset, item)
-            )
+            if loader.batch_sampler is None:
+                item = loader.dataset[item]
+            else:
+                item = fetch(loader.dataset, item)
         return loader.collate_fn(item)
 
     def __len__(self) -> int:

@@ -46,11 +46,9 @@ def fetch(dataset: Any, indices: Sequence[Any]) -> list[Any]:
         ),
         object,
     )
-    return (
-        dataset.__getitems__(indices)
-        if vars(owner).get("__getitems__")
-        else [dataset[index] for index in indices]
-    )
+    if vars(owner).get("__getitems__"):
+        return dataset.__getitems__(indices)
+    return [dataset[index] for index in indices]
 
 
 class TensorDataset(Dataset[tuple[Tensor, ...]]):
@@ -93,9 +91,9 @@ class Subset(Dataset[Any]):
         self.dataset, self.indices = dataset, indices
 
     def __getitem__(self, index: Any) -> Any:
-        return self.dataset[
-            [self.indices[i] for i in index] if isinstance(index, list) else self.indices[index]
-        ]
+        if isinstance(index, list):
+            return self.dataset[[self.indices[i] for i in index]]
+        return self.dataset[self.indices[index]]
 
     def __getitems__(self, indices: Sequence[Any]) -> list[Any]:
         return fetch(self.dataset, [self.indices[index] for index in indices])

@@ -55,12 +55,8 @@ class RandomSampler(Sampler[int]):
         num_samples: int | None = None,
         generator: Generator | None = None,
     ) -> None:
-        self.data_source, self.replacement, self._num_samples, self.generator = (
-            data_source,
-            replacement,
-            num_samples,
-            generator,
-        )
+        self.data_source, self.replacement = data_source, replacement
+        self._num_samples, self.generator = num_samples, generator
         _positive("num_samples", self.num_samples)
 
     @property
@@ -68,10 +64,8 @@ class RandomSampler(Sampler[int]):
         return len(self.data_source) if self._num_samples is None else self._num_samples
 
     def __iter__(self) -> Iterator[int]:
-        size, generator = (
-            len(self.data_source),
-            self.generator or Generator().manual_seed(draw_seed()),
-        )
+        size = len(self.data_source)
+        generator = self.generator or Generator().manual_seed(draw_seed())
         chunk = 32 if self.replacement else size
         # As in PyTorch, a last chunk is drawn even if none of it is needed.
         for done in range(0, self.num_samples + 1, chunk):
@@ -109,10 +103,8 @@ class WeightedRandomSampler(Sampler[int]):
         replacement: bool = True,
         generator: Generator | None = None,
     ) -> None:
-        self.weights, self.num_samples = (
-            as_tensor(weights, dtype=float64),
-            _positive("num_samples", num_samples),
-        )
+        self.weights = as_tensor(weights, dtype=float64)
+        self.num_samples = _positive("num_samples", num_samples)
         self.replacement, self.generator = replacement, generator
 
     def __iter__(self) -> Iterator[int]:
@@ -132,11 +124,9 @@ class BatchSampler(Sampler[list[Any]]):
     """Another sampler's indices, in lists of `batch_size`."""
 
     def __init__(self, sampler: Iterable[Any], batch_size: int, drop_last: bool) -> None:
-        self.sampler, self.batch_size, self.drop_last = (
-            sampler,
-            _positive("batch_size", batch_size),
-            drop_last,
-        )
+        self.sampler = sampler
+        self.batch_size = _positive("batch_size", batch_size)
+        self.drop_last = drop_last
 
     def __iter__(self) -> Iterator[list[Any]]:
         indices = iter(self.sampler)

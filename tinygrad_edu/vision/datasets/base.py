@@ -23,11 +23,8 @@ class VisionDataset(Dataset[tuple[Any, Any]]):
     classes: list[str]
 
     def __init__(self, root: PathLike, transform: Transform, target_transform: Transform) -> None:
-        self.root, self.transform, self.target_transform = (
-            os.path.expanduser(root),
-            transform,
-            target_transform,
-        )
+        self.root = os.path.expanduser(root)
+        self.transform, self.target_transform = transform, target_transform
 
     def _target(self, label: Any) -> Any:
         return label if self.target_transform is None else self.target_transform(label)
@@ -86,11 +83,10 @@ class InMemory(VisionDataset):
         batch: Array | None = on_batch(self.transform, np.asarray(self.data)[places])
         if batch is None:
             return [self[index] for index in places]
-        labels = (
-            [self.targets[i] for i in places]
-            if isinstance(self.targets, list)
-            else np.asarray(self.targets)[places].tolist()
-        )
+        if isinstance(self.targets, list):
+            labels = [self.targets[i] for i in places]
+        else:
+            labels = np.asarray(self.targets)[places].tolist()
         return [
             (image, self._target(int(label)))
             for image, label in zip(rows(batch), labels, strict=True)

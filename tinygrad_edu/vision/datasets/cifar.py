@@ -115,6 +115,5 @@ class CIFAR10(InMemory):
                 raise not_found([self.filename], archive.parent, self.mirrors[0], None)
             self._unpack(archive, folder)
         images, labels = zip(*map(read_batch, paths), strict=True)
-        return np.concatenate(images).transpose(0, 2, 3, 1), [
-            label for batch in labels for label in batch
-        ]
+        targets = [label for batch in labels for label in batch]
+        return np.concatenate(images).transpose(0, 2, 3, 1), targets

@@ -37,11 +37,10 @@ def fetch(mirrors: Sequence[str], path: Path, md5: str) -> None:
 def not_found(
     names: Sequence[str], folder: Path, source: str, cause: Exception | None
 ) -> RuntimeError:
-    how = (
-        f"The download failed ({cause}). Get"
-        if cause
-        else "Dataset not found. Pass download=True, or get"
-    )
+    if cause:
+        how = f"The download failed ({cause}). Get"
+    else:
+        how = "Dataset not found. Pass download=True, or get"
     return RuntimeError(f"{how} {', '.join(names)} from {source} and put that in {folder}")
 
 
@@ -49,9 +48,8 @@ def damaged(path: Path, cause: object) -> RuntimeError:
     with path.open("rb") as file:
         head = file.read(64)
     if not head or head.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"<"):
-        cause = (
-            "it is a web page, probably the error page of a failed download"
-            if head
-            else "it is empty"
-        )
+        if head:
+            cause = "it is a web page, probably the error page of a failed download"
+        else:
+            cause = "it is empty"
     return RuntimeError(f"cannot read {path}: {cause}. Delete it and download it again")

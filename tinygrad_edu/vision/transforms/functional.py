@@ -32,11 +32,9 @@ def _pillow() -> Any:
 
 
 def _filter(mode: Any) -> Any:
-    return (
-        _pillow().Resampling[mode.name]
-        if isinstance(mode, InterpolationMode)
-        else _pillow().Resampling(mode)
-    )
+    if isinstance(mode, InterpolationMode):
+        return _pillow().Resampling[mode.name]
+    return _pillow().Resampling(mode)
 
 
 def _pixels(image: Any) -> Array:
@@ -55,11 +53,9 @@ def _pixels(image: Any) -> Array:
 def scaled(pixels: Array) -> Array:
     """Channels-last pixels as channels-first, with bytes as floats from 0 to 1."""
     moved = pixels.swapaxes(-1, -2).swapaxes(-2, -3)
-    return (
-        np.divide(moved, 255, dtype=get_default_dtype().numpy, order="C")
-        if moved.dtype == np.uint8
-        else moved.copy()
-    )
+    if moved.dtype == np.uint8:
+        return np.divide(moved, 255, dtype=get_default_dtype().numpy, order="C")
+    return moved.copy()
 
 
 def to_tensor(pic: Any) -> Tensor:
@@ -71,10 +67,9 @@ def pil_to_tensor(pic: Any) -> Tensor:
 
 
 def to_pil_image(pic: Any, mode: str | None = None) -> Any:
+    channels_first = isinstance(pic, Tensor) and pic.ndim == 3
     array = _pixels(
-        np.moveaxis(pic.numpy(force=True), 0, -1)
-        if isinstance(pic, Tensor) and pic.ndim == 3
-        else np.asarray(pic)
+        np.moveaxis(pic.numpy(force=True), 0, -1) if channels_first else np.asarray(pic)
     )
     if array.shape[2] > 4:
         raise ValueError(f"an image has at most 4 channels, but got {array.shape[2]}")
@@ -150,11 +145,10 @@ def resize(
             for side, new in zip(old, (height, width), strict=True)
         )
         result = wrap(down.T) @ planes @ wrap(across)
-    result = (
-        result
-        if img.is_floating_point()
-        else result.round().clamp(0, 255 if img.element_size() == 1 else None).to(img.dtype)
-    )
+    if img.is_floating_point():
+        result = result
+    else:
+        result = result.round().clamp(0, 255 if img.element_size() == 1 else None).to(img.dtype)
     return result.reshape(*img.shape[:-2], height, width)
 
 
@@ -184,9 +178,8 @@ def pad(img: Any, padding: Any, fill: Any = 0, padding_mode: Any = "constant") -
     if padding_mode == "constant" and isinstance(img, Tensor):
         return F.pad(img, (left, right, top, bottom), value=fill)
     if padding_mode == "constant":
-        return optional("PIL.ImageOps", "vision").expand(
-            img, (left, top, right, bottom), _colour(img, fill)
-        )
+        expand = optional("PIL.ImageOps", "vision").expand
+        return expand(img, (left, top, right, bottom), _colour(img, fill))
     if padding_mode not in ("edge", "reflect", "symmetric"):
         raise ValueError(
             f"padding_mode must be constant, edge, reflect or symmetric, not {padding_mode!r}"
@@ -205,29 +198,23 @@ def pad(img: Any, padding: Any, fill: Any = 0, padding_mode: Any = "constant") -
 
 def _colour(img: Any, fill: Any) -> Any:
     colour = tuple(
-        np.broadcast_to(fill, len(img.getbands()))
-        .astype(float if img.mode == "F" else int)
-        .tolist()
+        map(float if img.mode == "F" else int, np.broadcast_to(fill, len(img.getbands())))
     )
     return colour if len(colour) > 1 else colour[0]
 
 
 def hflip(img: Any) -> Any:
     get_image_size(img)
-    return (
-        img.flip(-1)
-        if isinstance(img, Tensor)
-        else img.transpose(_pillow().Transpose.FLIP_LEFT_RIGHT)
-    )
+    if isinstance(img, Tensor):
+        return img.flip(-1)
+    return img.transpose(_pillow().Transpose.FLIP_LEFT_RIGHT)
 
 
 def vflip(img: Any) -> Any:
     get_image_size(img)
-    return (
-        img.flip(-2)
-        if isinstance(img, Tensor)
-        else img.transpose(_pillow().Transpose.FLIP_TOP_BOTTOM)
-    )
+    if isinstance(img, Tensor):
+        return img.flip(-2)
+    return img.transpose(_pillow().Transpose.FLIP_TOP_BOTTOM)
 
 
 def rotate(

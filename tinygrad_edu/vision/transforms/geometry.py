@@ -74,11 +74,8 @@ class RandomCrop(Module):
         padding_mode: str = "constant",
     ) -> None:
         super().__init__()
-        self.size, self.padding, self.pad_if_needed = (
-            per_axis(size, 2, "size"),
-            padding,
-            pad_if_needed,
-        )
+        self.size = per_axis(size, 2, "size")
+        self.padding, self.pad_if_needed = padding, pad_if_needed
         self.fill, self.padding_mode = fill, padding_mode
 
     def forward(self, img: Any) -> Any:
@@ -128,10 +125,8 @@ class RandomResizedCrop(Resize):
             if 0 < tall <= height and 0 < wide <= width:
                 return up_to(height - tall), up_to(width - wide), tall, wide
         # Nothing fitted: take the middle, in the nearest shape that is allowed.
-        tall, wide = (
-            min(height, round(width / min(self.ratio))),
-            min(width, round(height * max(self.ratio))),
-        )
+        tall = min(height, round(width / min(self.ratio)))
+        wide = min(width, round(height * max(self.ratio)))
         return (height - tall) // 2, (width - wide) // 2, tall, wide
 
     def forward(self, img: Any) -> Any:
@@ -180,12 +175,8 @@ class RandomRotation(Module):
     ) -> None:
         super().__init__()
         self.degrees = either_way(degrees)
-        self.interpolation, self.expand, self.center, self.fill = (
-            interpolation,
-            expand,
-            center,
-            fill,
-        )
+        self.interpolation, self.expand, self.center = interpolation, expand, center
+        self.fill = fill
 
     def forward(self, img: Any) -> Any:
         return functional.rotate(

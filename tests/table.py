@@ -641,6 +641,27 @@ def _(draw):
     return run, inputs
 
 
+def recurrence(kind, op, gates, **options):
+    @row(" ".join([kind, *options.values()]), op)
+    def _(draw):
+        (steps, batch, width), bias = ints(draw, 1, 3, 3), draw(st.booleans())
+
+        def run(module, x, h, *weights):
+            layer = getattr(module.nn, kind)(2, width, bias=bias, **options).to(x.dtype)
+            names = "weight_ih_l0", "weight_hh_l0", "bias_ih_l0", "bias_hh_l0"
+            layer._parameters.update(zip(names, weights, strict=False))
+            return layer(x, h)
+
+        weights = [(gates * width, 2), (gates * width, width), *[(gates * width,)] * (2 * bias)]
+        return run, [
+            Input(shape, -1, 1) for shape in [(steps, batch, 2), (1, batch, width), *weights]
+        ]
+
+
+recurrence("GRU", "Gru", 3)
+recurrence("RNN", "Elman", 1)
+recurrence("RNN", "Elman", 1, nonlinearity="relu")
+
 # Convolution and pooling
 
 for rank in (1, 2):

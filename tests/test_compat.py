@@ -61,6 +61,7 @@ sys.exit(3)
         "nn.functional.grid_sample",
         "optim.Rprop",
         "cuda.Stream",
+        "random.fork_rng",
         "vision.models",
         "ones(1).half",
         "nn.ReLU().half",

@@ -360,6 +360,10 @@ CALLS = {
     "softmax": lambda F, x, w: x.softmax(-1),
     "matmul": lambda F, x, w: x @ x.mT,
     "cross entropy": lambda F, x, w: F.cross_entropy(x.flatten(1), ours.arange(len(x))),
+    "gru": lambda F, x, w: (
+        ours.manual_seed(0)
+        and ours.nn.GRU(x.shape[-1], 13)(x[0], x[:1, 0, :, :1].expand(-1, -1, 13))[0]
+    ),
     "lstm": lambda F, x, w: (
         ours.manual_seed(0)
         and ours.nn.LSTM(x.shape[-1], 16)(

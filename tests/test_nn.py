@@ -115,6 +115,7 @@ LAYERS = {
             "RNN(9, 5, 2, 'relu', bidirectional=True)",
             "GRU(9, 5, 2, batch_first=True, dropout=0.3)",
             "GRU(9, 5, bias=False)",
+            "GRU(9, 21, bidirectional=True)",
             "LSTM(9, 5, 2, bidirectional=True, batch_first=True, dropout=0.3)",
             "LSTM(9, 20, bias=False)",
         ],
@@ -400,5 +401,18 @@ def test_a_lazy_batch_norm_takes_its_size_from_a_state_dict():
         donor(m.randn(4, 3))
         lazy.load_state_dict(donor.state_dict())
         return lazy.eval()(m.randn(2, 3)), dict(lazy.state_dict())
+
+    agree(program)
+
+
+@pytest.mark.parametrize("kind", ["RNN", "GRU", "LSTM"])
+@pytest.mark.parametrize(("steps", "batch"), [(1, 2), (3, 0), (4, 70)])
+def test_a_recurrent_layers_output_can_be_written_to(kind, steps, batch):
+    def program(m):
+        layer = getattr(m.nn, kind)(3, 67, bidirectional=steps == 1).double()
+        x = m.randn(steps, batch, 3, dtype=m.float64, requires_grad=True)
+        y, last = layer(x)
+        results = flat([y.mul_(2).relu_(), last])
+        return results, pull_back(m, results, [x, *layer.parameters()])
 
     agree(program)

@@ -22,6 +22,12 @@ class device:
     def __eq__(self, other: object) -> bool:
         return isinstance(other, device) and str(self) == str(other)
 
+    def __enter__(self) -> "device":
+        """Tensors are made on the CPU anyway."""
+        return check_device(self)
+
+    def __exit__(self, *exception: object) -> None: ...
+
     def __hash__(self) -> int:
         return hash(str(self))
 

@@ -12,10 +12,13 @@ from . import _dtypes, ops
 from ._creation import zeros, zeros_like
 from ._data import to_shape
 from ._device import check_device
+from ._errors import missing
 from ._generator import Generator, default_generator
 from ._tensor import Tensor, created
 from .functions.calling import api
 from .ops.operands import broadcast_shape
+
+__getattr__ = missing("torch.random")
 
 
 def manual_seed(seed: int) -> Generator:

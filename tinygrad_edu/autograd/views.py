@@ -115,6 +115,10 @@ def is_recorded(target: Tracked, *sources: Any) -> bool:
     return True
 
 
+def _is_plain(tensor: Tracked) -> bool:
+    return tensor._disguised or tensor._array.flags.c_contiguous
+
+
 def overwrite(target: Any, result: Any) -> Any:
     """Make `target` become `result`, an op's fresh output."""
     old, new, memory = target._array, result._array, target._memory
@@ -130,8 +134,7 @@ def overwrite(target: Any, result: Any) -> Any:
         )
 
     # Where nothing else can see the old array, taking the new one saves a copy.
-    plain = all(x._disguised or x._array.flags.c_contiguous for x in (target, result))
-    swap = plain and not memory.shared and new.dtype == old.dtype
+    swap = not memory.shared and new.dtype == old.dtype and _is_plain(target) and _is_plain(result)
     node = result._node
     if node is not None:
         watched = []

@@ -85,8 +85,8 @@ def sub(input: Operand, other: Operand, *, alpha: float = 1) -> Tensor:
     return ops.Sub.apply(input, _scaled(other, alpha))
 
 
-def _some_tensor(*operands: Any) -> None:
-    if not any(isinstance(x, Tracked) for x in operands):
+def _some_tensor(a: Any, b: Any) -> None:
+    if not (isinstance(a, Tracked) or isinstance(b, Tracked)):
         raise TypeError("at least one argument must be a tensor")
 
 

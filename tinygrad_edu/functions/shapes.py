@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
+import functools
 import itertools
 import math
 import operator
 from collections.abc import Callable, Sequence
-from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from .. import ops
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from .._tensor import Tensor
 
 
+@functools.lru_cache(1024)
 def _resolve(shape: Shape, old: Shape) -> Shape:
     """`shape` with its -1 worked out."""
     count, known = math.prod(old), math.prod(size for size in shape if size != -1)
@@ -259,7 +260,7 @@ def split(
     return _pieces(
         tensor,
         [(*before, slice(*pair)) for pair in ends],
-        partial(ops.Cat.apply, len(before), sizes),
+        functools.partial(ops.Cat.apply, len(before), sizes),
         "SplitBackward0",
     )
 
@@ -280,7 +281,7 @@ def unbind(input: Tensor, dim: int = 0) -> tuple[Tensor, ...]:
     return _pieces(
         input,
         [(*before, i, ...) for i in range(total)],
-        partial(ops.Stack.apply, len(before)),
+        functools.partial(ops.Stack.apply, len(before)),
         "UnbindBackward0",
     )
 

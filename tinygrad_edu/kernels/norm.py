@@ -7,7 +7,7 @@ import numpy as np
 
 from .buffers import Array
 from .fusion import fused
-from .layout import LARGE, Shape
+from .layout import LARGE, Shape, contiguous
 from .reductions import sums
 
 
@@ -89,6 +89,7 @@ def layer_norm_grads(
 ) -> tuple[Array, Array, Array]:
     """The gradients of x, weight and bias."""
     scale = (var + eps) ** -0.5
+    dy = contiguous(dy)
     examples, share = tuple(range(axes[0])), var.size / x.size
     dbias, dweight = sums(_projections, 2, examples, dy, x, mean, scale).astype(x.dtype)
     means = sums(_weighted_projections, 2, axes, dy, x, mean, weight) * share

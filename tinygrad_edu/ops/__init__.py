@@ -42,7 +42,7 @@ from .loss import BinaryCrossEntropy, BinaryCrossEntropyWithLogits, MseLoss, Nll
 from .matmul import Linear, MatMul
 from .norm import BatchNorm, FrozenBatchNorm, LayerNorm
 from .pool import MaxPool, SumPool, Unpool
-from .recurrent import Lstm
+from .recurrent import Elman, Gru, Lstm
 from .reduce import Cumsum, Extreme, Logsumexp, Mean, Sum
 from .shape import Cat, Diagonal, Expand, Flip, Permute, Reshape, Stack
 from .softmax import CrossEntropy, LogSoftmax, Softmax
@@ -51,9 +51,9 @@ __all__ = [
     "Abs", "Acos", "Add", "Asin", "Assign", "Atan", "Atan2", "BatchNorm", "BinaryCrossEntropy",
     "BinaryCrossEntropyWithLogits", "Cat", "Clamp", "Clone", "Compare", "ConvTranspose",
     "ConvWeight", "Convolution", "Cos", "Cosh", "CrossEntropy", "Cumsum", "Det", "Diagonal", "Div",
-    "Elu", "Erf", "Exp", "Expand", "Expm1", "Extreme", "Flip", "FrozenBatchNorm", "Gelu",
-    "GeluTanh", "Hardtanh", "Index", "IndexAdd", "LayerNorm", "LeakyRelu", "Linear", "Log", "Log10",
-    "Log1p", "Log2", "LogSigmoid", "LogSoftmax", "Logsumexp", "Lstm", "MatMul", "MaxPool",
+    "Elman", "Elu", "Erf", "Exp", "Expand", "Expm1", "Extreme", "Flip", "FrozenBatchNorm", "Gelu",
+    "GeluTanh", "Gru", "Hardtanh", "Index", "IndexAdd", "LayerNorm", "LeakyRelu", "Linear", "Log",
+    "Log10", "Log1p", "Log2", "LogSigmoid", "LogSoftmax", "Logsumexp", "Lstm", "MatMul", "MaxPool",
     "Maximum", "Mean", "Minimum", "MseLoss", "Mul", "MulAdd", "Neg", "NllLoss", "Permute", "Pow",
     "Quotient", "Relu", "Remainder", "Reshape", "Sigmoid", "Silu", "Sin", "Sinh", "Slice",
     "Softmax", "Solve", "Sqrt", "Stack", "Step", "Sub", "Sum", "SumPool", "Tan", "Tanh", "Unpool",

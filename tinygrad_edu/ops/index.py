@@ -36,11 +36,13 @@ class IndexAdd(Op):
     @staticmethod
     def forward(x: Array, key: Key, shape: Shape) -> Value:
         y = kernels.zeros(shape, x.dtype)
-        if has_arrays(key):
-            places = np.arange(y.size).reshape(shape)[key]  # add.at is fast only on flat arrays
-            np.add.at(y.reshape(-1), places.ravel(), x.ravel())
-        else:
+        if not has_arrays(key):
             y[key] = x
+        elif 8 * x.size < y.size:
+            np.add.at(y, key, x)
+        else:  # add.at is fast only on flat arrays, which is worth numbering all the places
+            places = np.arange(y.size).reshape(shape)[key]
+            np.add.at(y.reshape(-1), places.ravel(), x.ravel())
         return y
 
     @staticmethod
@@ -67,7 +69,7 @@ class Assign(Op):
 
 
 def has_arrays(key: Key) -> bool:
-    return any(isinstance(part, np.ndarray) for part in key)
+    return np.ndarray in map(type, key)
 
 
 def pick(x: Value, key: Key) -> Value:

@@ -1,16 +1,109 @@
-"""The LSTM. Its cell is a few ordinary ops; a whole sequence is one op only to be fast."""
+"""Recurrent layers. A cell is a few ordinary ops; a whole sequence is one op only to be fast.
+
+In each, z is the input's share of the gates, which is known for all the steps in advance.
+"""
+
+from collections.abc import Callable
+from typing import Any
 
 from .. import kernels
 from ..autograd import Array, Op, Value, grad
 from ..autograd.tracked import Tracked
+from .activation import Relu, Tanh
 from .shape import Stack
+
+Activation = type[Tanh | Relu]
+
+
+def elman_cell(z: Value, h: Value, weight: Value, activation: Activation) -> Value:
+    """The next h, from tensors."""
+    return activation.apply(z + h @ weight.mT)
+
+
+def gru_cell(z: Value, h: Value, weight: Value, bias: Value) -> Value:
+    """The next h, from tensors."""
+    recurrent = h @ weight.mT if bias is None else h @ weight.mT + bias
+    (z_reset, z_update, z_new), (h_reset, h_update, h_new) = z.chunk(3, -1), recurrent.chunk(3, -1)
+    new = (z_new + (z_reset + h_reset).sigmoid() * h_new).tanh()
+    return new + (z_update + h_update).sigmoid() * (h - new)
 
 
 def lstm_cell(z: Value, h: Value, c: Value, weight: Value) -> tuple[Value, Value]:
-    """The next (h, c), from tensors. z is the input's share of the four gates."""
+    """The next (h, c), from tensors."""
     i, f, g, o = (z + h @ weight.mT).chunk(4, -1)
     c = f.sigmoid() * c + i.sigmoid() * g.tanh()
     return o.sigmoid() * c.tanh(), c
+
+
+def _again(dy: Value, run: Callable[..., Value], *args: Value) -> list[Value]:
+    """For a higher derivative, run the cells again as ordinary ops, and differentiate those."""
+    inputs = [None if x is None else x.clone().requires_grad_() for x in args]
+    grads = iter(grad(run(*inputs), [x for x in inputs if x is not None], dy, create_graph=True))
+    return [None if x is None else next(grads) for x in inputs]
+
+
+def _unrolled(cell: Callable[..., Value], *options: Any) -> Callable[..., Value]:
+    def run(z: Value, h: Value, *weights: Value) -> Value:
+        return Stack.apply(0, *[h := cell(step, h, *weights, *options) for step in z.unbind()])
+
+    return run
+
+
+class Elman(Op):
+    """y = the h after each `elman_cell` along z.
+
+    From the last step back, dh = dy + dz_next @ weight, and dz is dh through the activation.
+    """
+
+    @staticmethod
+    def forward(z: Array, h: Array, weight: Array, activation: Activation) -> Value:
+        return kernels.elman(z, h, weight, activation.forward)
+
+    @staticmethod
+    def backward_all(
+        dy: Value, z: Value, h: Value, weight: Value, activation: Activation, y: Array
+    ) -> Value:
+        if isinstance(dy, Tracked):
+            return _again(dy, _unrolled(elman_cell, activation), z, h, weight)
+        return kernels.elman_grads(dy, y, h, weight, activation.backward)
+
+
+class Gru(Op):
+    """y = the h after each `gru_cell` along z.
+
+    From the last step back, with r, u, n the gates after their sigmoid or tanh:
+    dn = dh * (1 - u), du = dh * (h_before - n) and dr = dn * (1 - n**2) * h_new. The step before
+    gets its dy, dh * u, and the gates' gradients through the weight.
+    """
+
+    extras = ("hs", "gates", "shares")
+
+    @staticmethod
+    def forward(z: Array, h: Array, weight: Array, bias: Array | None) -> Value:
+        return kernels.gru(z, h, weight, bias)
+
+    @staticmethod
+    def backward_all(
+        dy: Value,
+        z: Value,
+        h: Value,
+        weight: Value,
+        bias: Value,
+        hs: Array,
+        gates: Array,
+        shares: Array,
+    ) -> Value:
+        if isinstance(dy, Tracked):
+            return _again(dy, _unrolled(gru_cell), z, h, weight, bias)
+        return kernels.gru_grads(dy, weight, hs, gates, shares)
+
+
+def _unrolled_lstm(z: Value, h: Value, c: Value, weight: Value) -> Value:
+    outputs = []
+    for step in z.unbind():
+        h, c = lstm_cell(step, h, c, weight)
+        outputs.append(h)
+    return Stack.apply(0, *outputs, c)
 
 
 class Lstm(Op):
@@ -32,12 +125,6 @@ class Lstm(Op):
     def backward_all(
         dy: Value, z: Value, h: Value, c: Value, weight: Value, hs: Array, cs: Array, gates: Array
     ) -> Value:
-        if not isinstance(dy, Tracked):
-            return kernels.lstm_grads(dy, weight, hs, cs, gates)
-        # For a higher derivative, run the cells again as ordinary ops, and differentiate those.
-        z, h, c, weight = inputs = [x.clone().requires_grad_() for x in (z, h, c, weight)]
-        outputs = []
-        for step in z.unbind():
-            h, c = lstm_cell(step, h, c, weight)
-            outputs.append(h)
-        return grad(Stack.apply(0, *outputs, c), inputs, dy, create_graph=True)
+        if isinstance(dy, Tracked):
+            return _again(dy, _unrolled_lstm, z, h, c, weight)
+        return kernels.lstm_grads(dy, weight, hs, cs, gates)

@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING
 from ..._interrupts import uninterrupted
 
 if TYPE_CHECKING:
-    from . import copy, cpu, elementwise, lstm, pool, product, softmax, team, twister, winograd
+    from . import copy, cpu, elementwise, pool, product, recurrent, softmax, team, twister, winograd
 
 __all__ = [
     "copy",
     "cpu",
     "elementwise",
-    "lstm",
+    "recurrent",
     "pool",
     "product",
     "softmax",

@@ -128,7 +128,8 @@ def _adaptive_avg_pool(rank: int) -> Callable[[Tensor, Any], Tensor]:
         """Means over as many windows as `output_size` asks for."""
         x = as_images(input, rank)
         boxes = _adaptive(x._array.shape[2:], output_size, rank)
-        y = _average(x, boxes, _counts(boxes, None), "AdaptiveAvgPool2DBackward0")
+        label = "MeanBackward1" if boxes.output == (1, 1) else "AdaptiveAvgPool2DBackward0"
+        y = _average(x, boxes, _counts(boxes, None), label)
         return as_input(y, input, rank)
 
     return renamed(f"adaptive_avg_pool{rank}d", adaptive_avg_pool)

@@ -11,9 +11,10 @@ from ... import ops
 from ..._creation import empty
 from ..._errors import warn
 from ..._tensor import Tensor
+from ...functions.calling import labelled
 from ...functions.joining import cat, stack
 from ...functions.products import same_dtype
-from ...ops.recurrent import lstm_cell
+from ...ops.recurrent import Activation, elman_cell, gru_cell, lstm_cell
 from .. import functional as F
 from .. import init
 from ..functional.activation import check_probability
@@ -28,6 +29,7 @@ _NAMES = ("weight_ih", "weight_hh", "bias_ih", "bias_hh")
 class _Recurrent(Module):
     gates: ClassVar[int] = 1
     states: ClassVar[int] = 1
+    joins_biases: ClassVar[bool] = True  # only their sum matters
 
     def __init__(self, input_size: int, hidden_size: int, bias: bool) -> None:
         super().__init__()
@@ -73,14 +75,17 @@ class _Recurrent(Module):
         """The next state. z is the input's share of the gates."""
         raise NotImplementedError
 
-    def _run(self, x: Tensor, state: State, suffix: str) -> tuple[Tensor, State]:
-        """Every h and the last state, for x of shape (time, batch, features)."""
+    def _steps(self, z: Tensor, state: State, weight: Tensor, bias: Any) -> tuple[Tensor, State]:
+        """Every h and the last state, for z of shape (time, batch, gates)."""
+        raise NotImplementedError
+
+    def _gates(self, x: Tensor, suffix: str) -> tuple[Tensor, Tensor, Tensor | None]:
+        """The input's share of the gates, and the weight and any bias that give h's share."""
         weight_ih, weight_hh, bias_ih, bias_hh = (getattr(self, name + suffix) for name in _NAMES)
-        outputs = []
-        for z in F.linear(x, weight_ih, bias_ih).unbind():
-            state = self._step(z, state, weight_hh, bias_hh)
-            outputs.append(state[0])
-        return stack(outputs), state
+        same_dtype(x, weight_hh, bias_hh)
+        if self.bias and self.joins_biases:
+            bias_ih, bias_hh = bias_ih + bias_hh, None
+        return F.linear(x, weight_ih, bias_ih), weight_hh, bias_hh
 
     def extra_repr(self) -> str:
         defaults = {
@@ -102,35 +107,36 @@ class _Elman(_Recurrent):
             raise ValueError(f"nonlinearity must be 'tanh' or 'relu', not {nonlinearity!r}")
         self.nonlinearity = nonlinearity
 
+    def _activation(self) -> Activation:
+        return ops.Tanh if self.nonlinearity == "tanh" else ops.Relu
+
     def _step(self, z: Tensor, state: State, weight: Tensor, bias: Tensor | None) -> State:
-        return (getattr(z + F.linear(state[0], weight, bias), self.nonlinearity)(),)
+        return (elman_cell(z, state[0], weight, self._activation()),)
+
+    def _steps(self, z: Tensor, state: State, weight: Tensor, bias: Any) -> tuple[Tensor, State]:
+        y = ops.Elman.apply(z, state[0], weight, self._activation())
+        return labelled(y.clone(), "StackBackward0"), (y[-1],)  # a copy, which may be written to
 
 
 class _Gru(_Recurrent):
-    gates = 3
+    gates, joins_biases = 3, False
 
     def _step(self, z: Tensor, state: State, weight: Tensor, bias: Tensor | None) -> State:
-        (h,), (z_reset, z_update, z_new) = state, z.chunk(3, -1)
-        h_reset, h_update, h_new = F.linear(h, weight, bias).chunk(3, -1)
-        new = (z_new + (z_reset + h_reset).sigmoid() * h_new).tanh()
-        return (new + (z_update + h_update).sigmoid() * (h - new),)
+        return (gru_cell(z, state[0], weight, bias),)
+
+    def _steps(self, z: Tensor, state: State, weight: Tensor, bias: Any) -> tuple[Tensor, State]:
+        y = labelled(ops.Gru.apply(z, state[0], weight, bias), "StackBackward0")
+        return y, (y[-1],)
 
 
 class _Lstm(_Recurrent):
     gates, states = 4, 2
 
     def _step(self, z: Tensor, state: State, weight: Tensor, bias: Tensor | None) -> State:
-        return lstm_cell(z if bias is None else z + bias, state[0], state[1], weight)
+        return lstm_cell(z, state[0], state[1], weight)
 
-    def _run(self, x: Tensor, state: State, suffix: str) -> tuple[Tensor, State]:
-        if not x.numel():
-            return super()._run(x, state, suffix)
-        weight_ih, weight_hh, bias_ih, bias_hh = (getattr(self, name + suffix) for name in _NAMES)
-        same_dtype(x, weight_hh)
-        y = ops.Lstm.apply(
-            F.linear(x, weight_ih, bias_ih + bias_hh if self.bias else None), *state, weight_hh
-        )
-        outputs, c = y.split([len(x), 1])
+    def _steps(self, z: Tensor, state: State, weight: Tensor, bias: Any) -> tuple[Tensor, State]:
+        outputs, c = ops.Lstm.apply(z, *state, weight).split([len(z), 1])
         return outputs, (outputs[-1], c[0])
 
 
@@ -149,9 +155,8 @@ class _Cell(_Recurrent):
 
     def forward(self, input: Tensor, hx: Any = None) -> Any:
         state = self._first_state(input, hx, (*input.shape[:-1], self.hidden_size), (1, 2))
-        state = self._step(
-            F.linear(input, self.weight_ih, self.bias_ih), state, self.weight_hh, self.bias_hh
-        )
+        z, weight, bias = self._gates(input, "")
+        state = self._step(z, state, weight, bias)
         return state if self.states > 1 else state[0]
 
 
@@ -240,10 +245,13 @@ class _Layers(_Recurrent):
 
     def _sweep(self, x: Tensor, state: State, suffix: str) -> tuple[Tensor, State]:
         """One layer, in one direction."""
-        if not suffix.endswith("reverse"):
-            return self._run(x, state, suffix)
-        y, state = self._run(x.flip(0), state, suffix)
-        return y.flip(0), state
+        reverse = suffix.endswith("reverse")
+        z, weight, bias = self._gates(x.flip(0) if reverse else x, suffix)
+        if len(z) > 1 and z.numel():
+            y, state = self._steps(z, state, weight, bias)
+            return y.flip(0) if reverse else y, state
+        state = self._step(z[0], state, weight, bias)  # one step, or an empty batch
+        return stack([state[0]] * len(z)), state
 
     def _sweep_packed(
         self, spans: list[tuple[int, int]], x: Tensor, state: State, suffix: str

@@ -53,3 +53,6 @@ def hessian(func: Callable[..., Any], inputs: Any, create_graph: bool = False) -
         return jacobian(scalar, xs if isinstance(inputs, tuple) else xs[0], create_graph=True)
 
     return jacobian(gradient, inputs, create_graph)
+
+
+__all__ = ["hessian", "jacobian"]

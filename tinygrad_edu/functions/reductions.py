@@ -113,6 +113,8 @@ def std_mean(input: Tensor, dim: Dims = None, *args: Any, **options: Any) -> tup
 
 def _root(x: Tensor, degree: float) -> Tensor:
     """x ** (1 / degree), with a slope of 0 at 0 in place of an infinite one."""
+    if not x.requires_grad:
+        return x ** (1 / degree)
     zero = x == 0
     return ops.Where.apply(zero, 0.0, ops.Where.apply(zero, 1.0, x) ** (1 / degree))
 

@@ -55,6 +55,10 @@ def promote(*operands: Any) -> Any:
             if a.shape != b.shape:
                 broadcast_shape(a.shape, b.shape)
             return operands
+    elif (
+        type(a) in (float, int) and type(b) is ndarray and b.dtype in _FLOATS and len(operands) < 3
+    ):
+        return quietly(np.array, a, b.dtype), b
     return _promote(operands, False)
 
 
@@ -71,6 +75,8 @@ def to_float(*operands: Any) -> Any:
     """As `promote`, but integers become floats."""
     if type(operands[0]) is ndarray and operands[0].dtype.kind == "f":
         return operands if len(operands) == 1 else promote(*operands)
+    if type(operands[-1]) is ndarray and operands[-1].dtype.kind == "f":
+        return promote(*operands)
     return _promote(operands, True)
 
 

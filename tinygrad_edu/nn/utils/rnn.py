@@ -94,3 +94,9 @@ def pad_packed_sequence(
     padded = data.new_full(shape, padding_value)
     padded[places] = data
     return padded.transpose(0, 1) if batch_first else padded, wrap(np.bincount(places[1]))
+
+
+__all__ = [
+    "PackedSequence", "pack_padded_sequence", "pack_sequence", "pad_packed_sequence",
+    "pad_sequence",
+]  # fmt: skip

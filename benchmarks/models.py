@@ -168,6 +168,10 @@ def lstm(nn):
     return sequence_classifier(nn, 28, nn.LSTM(128, 128, 2, batch_first=True), 128)
 
 
+def gru(nn):
+    return sequence_classifier(nn, 28, nn.GRU(128, 128, 2, batch_first=True), 128)
+
+
 def transformer(nn):
     layer = nn.TransformerEncoderLayer(128, 4, 512, dropout=0.0, batch_first=True)
     return sequence_classifier(nn, 28, nn.TransformerEncoder(layer, 2), 128)
@@ -196,6 +200,7 @@ WORKLOADS = CORE | {
     "upsampler": Workload(upsampler, (32, 1, 28, 28), 1.5, classes=0),
     "mobilenet": Workload(mobilenet, (32, 3, 32, 32), 1.2),
     "lstm": Workload(lstm, (64, 28, 28), 1),
+    "gru": Workload(gru, (64, 28, 28), 1),
     "transformer": Workload(transformer, (32, 64, 28), 1),
 }
 

@@ -30,7 +30,7 @@ def _small(a: Array, b: Array, bias: Array | None) -> Array:
     # dot is the quicker. But it takes a 1x1 matrix for a factor, and a zero one would drop 0 * inf.
     y = a.dot(b) if (a.size != 1 or a.item()) and (b.size != 1 or b.item()) else a @ b
     if bias is not None:
-        y += bias
+        y += bias if bias.size != 1 else bias[0]  # NumPy takes longer to set up a broadcast
     return y
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from oracle import agree, ours, pull_back
+from oracle import agree, agree_or_both_refuse, ours, pull_back
 
 INF, NAN = float("inf"), float("nan")
 
@@ -198,3 +198,8 @@ def test_the_kernels_layout_is_invisible(name, side):
             m, F(m).max_pool2d(F(m).conv2d(m.randn(2, 3, side, side), m.randn(16, 3, 3, 3)), 2)
         )
     )
+
+
+def test_a_frobenius_norm_over_three_dimensions_is_refused():
+    assert not agree_or_both_refuse(lambda m: m.ones(2, 2, 2).norm(dim=(0, 1, 2)))
+    agree(lambda m: m.ones(2, 2, 2).norm(2, (0, 1, 2)))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import builtins
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -131,6 +131,8 @@ def norm(
     """sum(|x|**p) ** (1 / p) over `dim`, or of everything. By default p = 2."""
     x = input if dtype is None else input.to(dtype)
     floats(x._array)
+    if p == "fro" and isinstance(dim, Sequence) and len(dim) > 2:
+        raise RuntimeError(f"the Frobenius norm is over at most 2 dimensions, not {dim}: pass p=2")
     if p in ("fro", None, 2):
         result = _root(sum(x * x, dim, keepdim), 2)
     elif isinstance(p, str) or p is None or (-math.inf < p < 0):

@@ -23,7 +23,7 @@ def propagate(
     Gradients are arrays. With `create_graph` they are tensors, so the same derivatives record
     a graph of their own.
     """
-    pending: dict[Node, Value] = {}  # for each node, the sum of what has reached it so far
+    pending: dict[Any, Value] = {}  # for each node, the sum of what has reached it so far
     queue: list[tuple[int, Node]] = []
     found: dict[Node, Value] = {}
     useful = None if targets is None else _leading_to(targets, [node for node, _ in arrivals])
@@ -50,20 +50,20 @@ def propagate(
             dy = _hooked(node, dy)
         if node.keeper if targets is None else node in targets:
             found[node] = dy if create_graph else np.array(dy, order="C")
-        edges = node.edges
+        edges, arrivals = node.edges, []
         if useful is not None:
             edges = [edge if edge in useful else None for edge in edges]
-        arrivals = []
-        if any(edges):
-            arrivals = node.backward(dy, edges, create_graph)
-            for observer in observers:
-                observer.after_backward(node, dy, arrivals)
-            if not retain_graph and (node.watched or node.recipe.holds_data):
-                node.saved = None
+            if not any(edges):
+                continue
+        arrivals = node.backward(dy, edges, create_graph)
+        for observer in observers:
+            observer.after_backward(node, dy, arrivals)
+        if not retain_graph and (node.watched or node.recipe.holds_data):
+            node.saved = None
 
     for leaf, total in pending.items():
         if leaf.keeper if targets is None else leaf in targets:
-            if len(leaf.shape) > 1 and not (create_graph or leaf.strided):  # type: ignore[attr-defined]
+            if len(leaf.shape) > 1 and not (create_graph or leaf.strided):
                 total = kernels.contiguous(total)
             found[leaf] = _hooked(leaf, total) if leaf.hooks else total
     return found

@@ -62,16 +62,15 @@ class Node:
         saved: list[Any] = [*recipe.blank]
         self.saved: list[Any] | None = saved  # None once freed
         self.watched: tuple[tuple[int, Memory, int], ...] = ()  # each saved tensor's version
-        source: Any
-        for place in recipe.values:
-            if place == OUTPUT:
-                saved[place], source = y, result
-            else:
-                saved[place], source = values[place], args[place] if place < len(args) else None
-            if isinstance(source, Tracked):
-                self.watched += ((place, source._memory, source._memory.version),)
-        for place, owner in recipe.shapes:
-            saved[place] = values[owner].shape
+        for place in recipe.arguments:
+            saved[place] = values[place]
+            if isinstance(arg := args[place], Tracked):
+                self.watched += ((place, arg._memory, arg._memory.version),)
+        if recipe.saves_output:
+            saved[OUTPUT] = y
+            self.watched += ((OUTPUT, result._memory, result._memory.version),)
+        for place, source, shape_only in recipe.constants:
+            saved[place] = values[source].shape if shape_only else values[source]
 
     def backward(
         self, dy: Value, edges: Sequence[Node | None], create_graph: bool

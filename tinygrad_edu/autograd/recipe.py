@@ -57,7 +57,11 @@ class Recipe:
         used = [derivative for _, derivative in self.steps] + ([self.joint] if self.joint else [])
         places = sorted({place for each in used for place in _places(each.function, names)})
         self.values = [place for place in places if place < len(names)]
-        self.shapes = [(place, place - len(names)) for place in places if place >= len(names)]
+        count = len(names) - len(op.extras) if op else 0
+        self.saves_output = OUTPUT in places
+        self.arguments = [place for place in places if 0 <= place < count]
+        # What no write can change: (its place, its source's, whether it is only a shape).
+        self.constants = [(at, at % len(names), at >= len(names)) for at in places if at >= count]
         self.blank = [None] * (2 * len(names) + 1)
         # A node that keeps only shapes and options has nothing to free, and can run again.
         self.holds_data = not {OUTPUT, *each}.isdisjoint(self.values)

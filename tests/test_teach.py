@@ -193,3 +193,17 @@ def test_detect_anomaly_lets_an_attention_mask_pass():
     finally:
         set_detect_anomaly(False)
     assert layer.linear1.weight.grad.isfinite().all() and ours.zeros(1).log().isinf()
+
+
+@pytest.mark.parametrize(("kind", "gates"), [("RNN", 1), ("GRU", 3), ("LSTM", 4)])
+@pytest.mark.parametrize("steps", [1, 5])
+def test_a_recurrent_layer_counts_both_of_its_products(kind, gates, steps):
+    table = str(teach.summary(getattr(nn, kind)(3, 4), (steps, 2, 3)))
+    assert table.split()[-1] == f"{steps * 2 * gates * 4 * (3 + 4):,}"
+
+
+def test_explain_names_each_gradient_of_a_whole_sequence():
+    y = nn.GRU(3, 4)(ours.randn(2, 1, 3))[0]
+    text = str(teach.explain(ours.cat([y, y * 2]).sum()))
+    assert "dz = shape (2, 1, 12)" in text and "dweight = shape (12, 4)" in text
+    assert "dxs" not in text and "daxis" not in text

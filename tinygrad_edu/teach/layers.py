@@ -34,7 +34,9 @@ def _multiply_adds(op: Any, args: Sequence[Any], y: Tracked) -> int:
     if op in (ops.Convolution, ops.ConvTranspose):
         # Each pixel on the small side meets one whole filter.
         return (y if op is ops.Convolution else args[0])._array.size * math.prod(args[1].shape[1:])
-    return int(args[0].numel() * y._array.shape[-1]) if op is ops.Lstm else 0
+    if op in (ops.Elman, ops.Gru, ops.Lstm):  # each gate at each step meets the whole of h
+        return int(args[0].numel() * y._array.shape[-1])
+    return 0
 
 
 class _Counter(Observer):

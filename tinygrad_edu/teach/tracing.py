@@ -65,6 +65,12 @@ class Step:
         return " ".join((source.__doc__ or "").split())
 
 
+def _symbols(node: Node) -> list[str]:
+    """The names of the arguments that get gradients. Those of a `*xs` are all x."""
+    names = ["x" if name == "xs" else name for name in node.recipe.names]
+    return [names[min(i, len(names) - 1)] for i, edge in enumerate(node.edges) if edge and names]
+
+
 def _variables(frame: FrameType) -> dict[Node, Any]:
     """What the caller calls its tensors."""
     names: dict[Node, Any] = {}
@@ -113,7 +119,7 @@ class _Tracer(Observer):
         else:
             step = self.step(node)
             step.gradient = brief(dy)
-            symbols = [node.recipe.names[place] for place, _ in node.recipe.steps]
+            symbols = _symbols(node)
             saved = [(place, node.checked()[place]) for place in node.recipe.values]
             step.saved = {
                 "y" if place == OUTPUT else node.recipe.names[place]: brief(value)

@@ -350,3 +350,17 @@ def test_an_in_place_method_has_a_gradient_wherever_pytorchs_has(call):
         return y, pull_back(m, y, [x, z])
 
     agree(program)
+
+
+def test_an_in_place_op_saves_its_result_in_the_tensors_own_memory():
+    """So that an untracked write reaches the gradient, as it does in PyTorch."""
+
+    def program(m):
+        x = m.rand(2, 2, requires_grad=True)
+        y = x * 1
+        alias = y.data
+        y.tanh_()
+        alias[1] *= 2
+        return pull_back(m, y, [x])
+
+    agree(program)

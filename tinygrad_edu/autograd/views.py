@@ -143,6 +143,7 @@ def overwrite(target: Any, result: Any) -> Any:
                 node.saved[place] = node.saved[place] if swap else kernels.copy(node.saved[place])
                 source, version = Memory(), 0
             elif place == OUTPUT:
+                node.saved[place] = new if swap or new.dtype != old.dtype else old
                 source, version = memory, memory.version + 1
             watched.append((place, source, version))
         node.watched = tuple(watched)

@@ -53,6 +53,7 @@ class Elman(Op):
     """y = the h after each `elman_cell` along z.
 
     From the last step back, dh = dy + dz_next @ weight, and dz is dh through the activation.
+    dweight = the sum over the steps of dz.T @ h_before.
     """
 
     @staticmethod
@@ -71,9 +72,12 @@ class Elman(Op):
 class Gru(Op):
     """y = the h after each `gru_cell` along z.
 
-    From the last step back, with r, u, n the gates after their sigmoid or tanh:
-    dn = dh * (1 - u), du = dh * (h_before - n) and dr = dn * (1 - n**2) * h_new. The step before
-    gets its dy, dh * u, and the gates' gradients through the weight.
+    From the last step back, with r, u, n the gates after their sigmoid or tanh, and `h_new` and
+    `recurrent` as in the cell: dn = dh * (1 - u), du = dh * (h_before - n) and
+    dr = dn * (1 - n**2) * h_new. dz is these three times the slopes of their sigmoid or tanh, and
+    drecurrent is dz with its last third times r. The step before has
+    dh = its dy + dh * u + drecurrent @ weight. Summed over the steps,
+    dweight = drecurrent.T @ h_before and dbias = drecurrent.
     """
 
     extras = ("hs", "gates", "shares")
@@ -112,7 +116,8 @@ class Lstm(Op):
     From the last step back, with i, f, g, o the gates after their sigmoid or tanh:
     dh = dy + dz_next @ weight and dc = dc_next * f_next + dh * o * (1 - tanh(c)**2).
     So di = dc * g, df = dc * c_before, dg = dc * i, do = dh * tanh(c), and dz is these
-    four times the slopes of their sigmoid or tanh.
+    four times the slopes of their sigmoid or tanh. Summed over the steps,
+    dweight = dz.T @ h_before.
     """
 
     extras = ("hs", "cs", "gates")

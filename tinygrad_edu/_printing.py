@@ -43,9 +43,9 @@ def _number_format(shown: Array) -> tuple[Callable[[Any], str], int]:
     telling = shown[np.isfinite(shown) & (shown != 0)].astype(np.float64)
     whole = bool((telling == np.ceil(telling)).all())
     if telling.size:
-        smallest, largest = (float(abs(telling).min()), float(abs(telling).max()))
+        smallest, largest = float(abs(telling).min()), float(abs(telling).max())
     else:
-        smallest, largest = (1.0, 1.0)
+        smallest, largest = 1.0, 1.0
     scientific = _options["sci_mode"]
     if scientific is None:
         scientific = largest / smallest > 1000 or largest > 1e8 or smallest < 1e-4

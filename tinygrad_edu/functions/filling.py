@@ -131,11 +131,11 @@ def random_(
     else:
         most = int(np.iinfo(dtype).max)
     if start is None and to is None:
-        low, high = (0, most + 1)
+        low, high = 0, most + 1
     elif to is None:
-        low, high = (0, start or 0)
+        low, high = 0, start or 0
     else:
-        low, high = (start or 0, to)
+        low, high = start or 0, to
     if low >= high or (
         dtype.kind != "f" and (high > most + 1 or low < (-most - 1) * (dtype.kind == "i"))
     ):

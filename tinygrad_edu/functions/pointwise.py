@@ -165,11 +165,11 @@ def clamp(input: Tensor, min: Operand | None = None, max: Operand | None = None)
         raise RuntimeError("at least one of `min` and `max` must be given")
     dtype = input._array.dtype
     if dtype.kind == "f":
-        lowest, highest = (-np.inf, np.inf)
+        lowest, highest = -np.inf, np.inf
     elif dtype.kind == "b":
-        lowest, highest = (0, 1)
+        lowest, highest = 0, 1
     else:
-        lowest, highest = (np.iinfo(dtype).min, np.iinfo(dtype).max)
+        lowest, highest = np.iinfo(dtype).min, np.iinfo(dtype).max
     if dtype.kind != "f" and any(
         isinstance(bound, float)
         or (isinstance(bound, Tracked) and bound._array.dtype.itemsize > dtype.itemsize)

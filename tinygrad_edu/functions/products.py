@@ -115,7 +115,8 @@ def baddbmm(
 
 def _blend(x: Tensor, product: Tensor, beta: float, alpha: float) -> Tensor:
     same_dtype(x, product)
-    return (product * alpha).add(x.expand(product.shape), alpha=beta) if beta else product * alpha
+    scaled = product * alpha
+    return scaled.add(x.expand(product.shape), alpha=beta) if beta else scaled
 
 
 @api

@@ -40,7 +40,6 @@ class Boxes:
         return Boxes(tables, self.output)
 
 
-@functools.lru_cache(256)
 def sliding_boxes(window: Window, image: Shape) -> Boxes:
     """The pixels of `image` under each position of `window`, without those in the padding."""
     tables = []

@@ -281,9 +281,9 @@ class OneCycleLR(LRScheduler):
     def _along(self, first: float, middle: float, last: float) -> float:
         turn, step = self.pct_start * self.total_steps - 1, self.last_epoch
         if step <= turn:
-            start, end, done = (first, middle, step / turn)
+            start, end, done = first, middle, step / turn
         else:
-            start, end, done = (middle, last, (step - turn) / (self.total_steps - 1 - turn))
+            start, end, done = middle, last, (step - turn) / (self.total_steps - 1 - turn)
         return end + (start - end) * (1 + math.cos(math.pi * done)) / 2
 
     def get_lr(self) -> list[float]:

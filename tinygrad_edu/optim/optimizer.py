@@ -182,9 +182,8 @@ class Stepper(Optimizer):
                     # The gradient of a penalty of weight_decay * p**2 / 2.
                     gradient = kernels.add_scaled(gradient, p._array, float(group["weight_decay"]))
                 if gradient.size >= _WORTH_COMPILING:
-                    self._compiled = (
-                        True  # from then on quicker for small ones too, with equal bits
-                    )
+                    # From then on it is quicker for small ones too, with equal bits.
+                    self._compiled = True
                 rule, slots, numbers = self._update(p, group)
                 kernels.update(rule, (p._array, *slots), gradient, numbers, self._compiled)
                 p._memory.version += 1

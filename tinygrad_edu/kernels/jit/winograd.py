@@ -256,7 +256,7 @@ def _slide(
     """Compute y from the filters' `points` and the bias `extra`; or, from y's gradient, the
     filters' into `extra`.
     """
-    (into, filtering, out_of) = matrices(size)
+    into, filtering, out_of = matrices(size)
     channels = x_shape[3] * x_place[2] * x_place[2]
     width = y_shape[3]
     inputs = _Images(x, x_shape, ragged, grid, x_place[:2], x_place[2], x_place[2])

@@ -141,8 +141,6 @@ class MultiheadAttention(Module):
             output = output.squeeze(1)
         elif self.batch_first:
             output = output.transpose(0, 1)
-        else:
-            output = output
         if not need_weights:
             return output, None
         attention = attention.mean(1) if average_attn_weights else attention

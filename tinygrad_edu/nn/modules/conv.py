@@ -50,9 +50,9 @@ class _ConvNd(Affine):
         self.output_padding = (0,) * self.rank
         self._margins()
         if self.transposed:
-            first, second = (in_channels, out_channels)
+            first, second = in_channels, out_channels
         else:
-            first, second = (out_channels, in_channels)
+            first, second = out_channels, in_channels
         super().__init__(
             (first, second // groups, *self.kernel_size),
             out_channels if bias else None,

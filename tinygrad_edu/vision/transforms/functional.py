@@ -145,9 +145,7 @@ def resize(
             for side, new in zip(old, (height, width), strict=True)
         )
         result = wrap(down.T) @ planes @ wrap(across)
-    if img.is_floating_point():
-        result = result
-    else:
+    if not img.is_floating_point():
         result = result.round().clamp(0, 255 if img.element_size() == 1 else None).to(img.dtype)
     return result.reshape(*img.shape[:-2], height, width)
 
